@@ -13,6 +13,7 @@ dependencies:
   - pandas>=2.2
   - scikit-learn>=1.5
   - scipy>=1.13
+  - seaborn-base>=0.13
   - statsmodels>=0.14
   - threadpoolctl>=3.5
   - pip

@@ -10,9 +10,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from knotwork.check.problem_set import ProblemSet
 from knotwork.course import Course
-from knotwork.grading.engine import Engine, confinement_problem
+from knotwork.judge.pool import Pool
+from knotwork.problemset.model import ProblemSet
 from support.fairness import Review
 
 COURSE = Course(Path(__file__).parents[1])
@@ -29,15 +29,15 @@ ASPECTS = (
 
 
 @pytest.fixture(scope="module")
-def engine():
-    with Engine(confined=confinement_problem() is None, workers=1) as engine:
-        yield engine
+def pool():
+    with Pool.for_own_code() as pool:
+        yield pool
 
 
 @pytest.mark.parametrize("aspect", ASPECTS, ids=lambda aspect: aspect.__name__)
 @pytest.mark.parametrize("name", MASTERS, scope="module")
-def test_set_is_fair(engine, name, aspect):
-    review = Review(engine, MASTERS[name])
+def test_set_is_fair(pool, name, aspect):
+    review = Review(pool, MASTERS[name])
     if not review.set.points and aspect not in (Review.master, Review.exercise):
         pytest.skip("a rehearsal carries no points")
     if faults := list(aspect(review)):

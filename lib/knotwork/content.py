@@ -9,3 +9,12 @@ _IN_WHEEL = _PACKAGE / "_content"
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
 DATA = ROOT / "data"
 LECTURES = ROOT / "lectures"
+
+edition_data: Path | None = None
+"""While an edition of a problem set is graded, the folder that holds its own data."""
+
+
+def data_sets(preferred: Path | None) -> dict[str, Path]:
+    """Each data set's file by its name, from the `preferred` folder if that has it."""
+    folders = filter(None, (DATA, preferred))
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.csv"))}

@@ -1,8 +1,15 @@
-"""Listing files, and writing them without leaving half of one behind."""
+"""Naming and listing files, and writing them without leaving half of one behind."""
 
+import hashlib
 import itertools
+import json
 import os
 from pathlib import Path
+
+
+def fingerprint(value: object) -> str:
+    """A digest of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def visible_files(folder: Path) -> list[Path]:

@@ -1,6 +1,6 @@
 """Right and wrong answers to ps08, which the test suite grades."""
 
-from knotwork.check.attempts import right, wrong
+from knotwork.problemset.attempts import right, wrong
 
 
 @wrong("q1", says="before their knots")

@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from knotwork.authoring.exercises import build_exercise, stale
-from knotwork.check.problem_set import ProblemSet
+from knotwork.problemset.model import ProblemSet
 from knotwork.errors import KnotworkError
 from support import tiny_course
 

@@ -1,4 +1,5 @@
 import functools
+import linecache
 import textwrap
 
 import numpy as np
@@ -9,7 +10,14 @@ from knotwork import check
 from knotwork.check.answering import respond
 from knotwork.check.running import examined_by
 from knotwork.check.trial import Examiner
-from knotwork.grading.engine.cells import prepare_namespace, run_cell
+
+
+def run_cell(namespace, source):
+    """As IPython does it: the source can be looked up, and joins the history."""
+    name = f"<cell {hash(source):x}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    namespace["_ih"].append(source)
+    exec(compile(source, name, "exec"), namespace)
 
 
 @pytest.fixture
@@ -17,7 +25,7 @@ def verdict():
     """Runs an answer cell that sets `answer`, then a test with the given body."""
 
     def verdict(cell, body, *, hidden=False, forbid=(), **names):
-        namespace = prepare_namespace({"np": np, "pd": pd, "check": check, **names})
+        namespace = {"__name__": "__main__", "_ih": [], "np": np, "pd": pd, "check": check, **names}
         run_cell(namespace, cell)
         verdicts = []
         lines = {line.strip() for line in cell.splitlines()}
@@ -29,9 +37,3 @@ def verdict():
         return only
 
     return verdict
-
-
-@pytest.fixture(autouse=True)
-def keep_drawing(monkeypatch):
-    """The engine switches drawing off for good, which other tests in this process would feel."""
-    monkeypatch.setattr("knotwork.grading.engine.cells._stop_drawing", lambda: None)

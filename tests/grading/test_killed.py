@@ -20,7 +20,7 @@ from pathlib import Path
 import alembic.migration, alembic.script, sqlalchemy
 from knotwork.course import Course
 from knotwork.grading.run import grade
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 def count(*_):
     if next(steps) == last:

@@ -12,11 +12,11 @@ import nbformat
 import pytest
 from nbgrader.apps import NbGraderAPI
 
-from knotwork.check.attempts import read_attempts
-from knotwork.check.problem_set import ProblemSet, fill_answers
+from knotwork.problemset.attempts import read_attempts
+from knotwork.problemset.model import ProblemSet, fill_answers
 from knotwork.course import Course
 from knotwork.grading import marking
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from support import classroom, tiny_course
 from support.browser import private_jupyter
 from support.classroom import STEM, duplicate, nbgrader, solved, strip

@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 import pytest
 
-from knotwork.grading.engine import confinement_problem
+from knotwork.judge import confinement_problem
 from support import classroom, tiny_course
 from support.classroom import add, as_bytes, delete, duplicate, edit, move, solved, strip
 from support.tiny_course import NOTEBOOK, RIGHT, WRONG

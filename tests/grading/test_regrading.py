@@ -9,7 +9,7 @@ import pytest
 from knotwork.errors import KnotworkError
 from knotwork.grading import marking
 from knotwork.grading.book.connection import sole_writer
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from support import classroom, tiny_course
 from support.classroom import cell, delete, edit, grade, mark_by_hand, page, rows, solved
 from support.tiny_course import NOTEBOOK, RIGHT, WRONG

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from knotwork.cli import app
 from knotwork.grading.intake import is_simulated, open_batch
 from knotwork.grading.master import Master
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets import match_people, read_sheet
 from support import classroom, tiny_course
 

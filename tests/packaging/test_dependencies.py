@@ -17,6 +17,7 @@ DISTRIBUTIONS = {
     "dateutil": "python-dateutil",
     "PIL": "pillow",
     "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
 }
 
 

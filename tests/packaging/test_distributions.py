@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from knotwork.check.problem_set import ProblemSet
+from knotwork.problemset.model import ProblemSet
 from knotwork.course import Course
 from knotwork.files import visible_files
 from support import tiny_course

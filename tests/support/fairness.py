@@ -4,14 +4,16 @@ import ast
 import itertools
 import re
 import textwrap
+from dataclasses import replace
 
-from knotwork.authoring.regions import blank_answer
-from knotwork.check.attempts import read_attempts
-from knotwork.check.problem_set import ProblemSet
 from knotwork.check.verdict import Status
-from knotwork.grading.engine import CodeCell
+from knotwork.judge.report import Job
+from knotwork.judge.schedule import schedule
+from knotwork.problemset.attempts import read_attempts
+from knotwork.problemset.model import Cell, ProblemSet
+from knotwork.problemset.regions import blank_answer
 
-# Appended to a right answer, with `_wrap(name)` for each of its names. The engine runs hidden
+# Appended to a right answer, with `_wrap(name)` for each of its names. The pool runs hidden
 # tests after every cell, so a last cell can tell the answers that the visible ones are over.
 _REPLAYING = """
 def _wrap(answer):
@@ -25,7 +27,9 @@ def _wrap(answer):
         return seen.get(key, next(iter(seen.values())))
     return replay if callable(answer) else answer
 """
-_VISIBLE_TESTS_ARE_OVER = CodeCell("last", "import builtins; builtins.visible_tests_are_over = 1")
+_VISIBLE_TESTS_ARE_OVER = Cell(
+    "last", "added", None, True, "import builtins; builtins.visible_tests_are_over = 1"
+)
 _SPOILING = """
 def _wrap(answer):
     import numpy as np
@@ -67,8 +71,8 @@ def _told(outcomes):
 
 
 class Review:
-    def __init__(self, engine, master):
-        self.engine = engine
+    def __init__(self, pool, master):
+        self.pool = pool
         self.set = ProblemSet.read(master)
         self.questions = self.set.autograded
 
@@ -78,8 +82,8 @@ class Review:
     def grade(self, answers, *last_cells):
         """Grade the exercise with `answers`, by question id, filled in."""
         filled = {q.answer.id: answers.get(q.id) or blank_answer(q) for q in self.questions}
-        cells = [CodeCell(c.id, filled.get(c.id, c.source)) for c in self.set.cells if c.is_code]
-        report = self.engine.grade(self.set, [*cells, *last_cells])
+        cells = [replace(c, source=filled.get(c.id, c.source)) for c in self.set.cells]
+        report = self.pool.run(Job(self.set, schedule(self.set, [*cells, *last_cells]), True))
         assert report.failure is None, report.failure
         return report
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import nbformat
 
-from knotwork.check.problem_set import fill_answers
 from knotwork.course import Course
+from knotwork.problemset.model import ProblemSet, fill_answers
 
 CONFIG = Path(__file__).parents[2] / "course" / "nbgrader_config.py"
 NOTEBOOK = "ps01-tiny.ipynb"
@@ -132,13 +132,21 @@ def master():
     return _notebook(is_master=True)
 
 
+def problem_set(changes=None):
+    """The master, parsed, with `changes` to its cells' text by their ids."""
+    notebook = master()
+    for cell in notebook.cells:
+        cell.source = (changes or {}).get(cell.id, cell.source)
+    return ProblemSet.parse(notebook, Path("ps01", NOTEBOOK))
+
+
 def submission(answers=RIGHT):
     """The exercise with `answers` filled in, by question id; `{}` leaves it untouched."""
     return fill_answers(_notebook(is_master=False), answers)
 
 
 def _attempts():
-    text = "from knotwork.check.attempts import right, wrong\n"
+    text = "from knotwork.problemset.attempts import right, wrong\n"
     for question, says in _SAYS.items():
         for mark, name, source in (
             (f'right("{question}")', "sound", RIGHT[question] + "  # another way"),

@@ -5,7 +5,7 @@ from nbgrader.apps import NbGraderAPI
 
 from knotwork.errors import KnotworkError
 from knotwork.grading.live import following
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from support import term
 from support.classroom import mark_by_hand, page, rows, solved, write_files
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from knotwork.errors import KnotworkError
-from knotwork.grading.settings import LatePenalty
+from knotwork.course.settings import LatePenalty
 from knotwork.grading.term.times import due_time
 from support import classroom, term
 from support.classroom import rows, solved

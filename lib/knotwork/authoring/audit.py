@@ -14,10 +14,10 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 
 from knotwork.authoring import notebooks
-from knotwork.authoring.regions import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, Region, blank_answer
-from knotwork.check.problem_set import Cell, ProblemSet, Question
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files
+from knotwork.problemset.model import Cell, ProblemSet, Question
+from knotwork.problemset.regions import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, Region, blank_answer
 
 _MARKER = re.compile(
     r"^.*(?:BEGIN|END) (?:SOLUTION|HIDDEN TEST|MARK SCHEME).*$"

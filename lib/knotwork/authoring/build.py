@@ -23,10 +23,12 @@ def rebuild(course: Course, chosen: Selection) -> Iterator[str]:
             return f"{name}: failed, and left as it was"
 
     # Before any kernel starts: nbgrader changes this process's folder while it works.
-    for name in chosen.sets:
-        from knotwork.authoring.exercises import build_exercise
+    if chosen.sets:
+        from knotwork.authoring.exercises import build_exercise, proving_pool
 
-        yield attempt(name, partial(build_exercise, course, name))
+        with proving_pool(course) as judges:
+            for name in chosen.sets:
+                yield attempt(name, partial(build_exercise, course, name, judges))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         yield from pool.map(
             lambda path: attempt(path.stem, partial(build_lecture, path)), chosen.lectures

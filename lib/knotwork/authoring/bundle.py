@@ -7,6 +7,9 @@ from knotwork.authoring.selection import Selection
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files, write_whole
+from knotwork.judge.proof import prove
+from knotwork.problemset.editions import keep_released
+from knotwork.problemset.model import ProblemSet
 
 _INSTALLATION = ("run.py", "pyproject.toml", "constraints.txt", "environment.yml")
 _README = Path(__file__).with_name("student-readme.md")
@@ -20,8 +23,12 @@ def write_bundle(course: Course, chosen: Selection, folder: Path) -> None:
     _check_destination(course, folder)
     files = {path: path.read_bytes() for path in _copied(course, chosen)}
     files[course.root / "README.md"] = _README.read_bytes()
+    with exercises.proving_pool(course) as pool:
+        for name in chosen.sets:
+            files |= exercises.generate(course, name)
+            prove(ProblemSet.read(course.master(name)), pool)
     for name in chosen.sets:
-        files |= exercises.generate(course, name)
+        keep_released(course, name)
     placed = {folder / path.relative_to(course.root): content for path, content in files.items()}
     # The README first: it marks the folder as a bundle, should this run be interrupted.
     for path in sorted(placed, key=lambda path: path != folder / "README.md"):

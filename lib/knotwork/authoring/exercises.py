@@ -11,8 +11,12 @@ from nbgrader.coursedir import CourseDirectory
 from knotwork.authoring.masters import tidy_master
 from knotwork.authoring.settings import exercise_settings
 from knotwork.course import Course
+from knotwork.course.settings import Settings
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files, write_whole
+from knotwork.judge.pool import Pool
+from knotwork.judge.proof import prove
+from knotwork.problemset.model import ProblemSet
 
 _QUIET = logging.Logger("generate_assignment", logging.CRITICAL)
 
@@ -41,9 +45,15 @@ def generate(course: Course, name: str) -> dict[Path, bytes]:
         }
 
 
-def build_exercise(course: Course, name: str) -> bool:
-    """Tidy the set's master and bring its exercise up to date; return whether that changed."""
+def proving_pool(course: Course) -> Pool:
+    """The pool in which masters prove themselves, under the limits that students will have."""
+    return Pool.for_own_code(Settings.load(course).limits)
+
+
+def build_exercise(course: Course, name: str, pool: Pool) -> bool:
+    """Tidy and prove the set's master, and update its exercise; return whether that changed."""
     tidy_master(course.master(name))
+    prove(ProblemSet.read(course.master(name)), pool)
     files = generate(course, name)
     strays = [path for path in visible_files(course.exercises / name) if path not in files]
     changed = [write_whole(path, content) for path, content in files.items()]

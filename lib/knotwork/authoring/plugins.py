@@ -10,9 +10,10 @@ from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from knotwork.authoring.audit import audit
-from knotwork.authoring.regions import blank_answer
-from knotwork.check.problem_set import TEST_ROLES, ProblemSet
 from knotwork.errors import KnotworkError
+from knotwork.problemset.editions import edition_id
+from knotwork.problemset.model import TEST_ROLES, ProblemSet
+from knotwork.problemset.regions import blank_answer
 
 
 class AuditedExporter(NotebookExporter):
@@ -60,7 +61,7 @@ def _refuse_new_cells(problem_set: ProblemSet, db_url: str, course_id: str) -> N
 
 
 class BlankAnswers(NbGraderPreprocessor):
-    """Replaces solutions by stubs, folds the tests and leaves out the explanations."""
+    """Replaces solutions by stubs, folds the tests, omits explanations and names the edition."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         problem_set = ProblemSet.parse(nb, Path(resources["unique_key"]))
@@ -79,4 +80,6 @@ class BlankAnswers(NbGraderPreprocessor):
         nb.metadata = NotebookNode(
             {key: nb.metadata[key] for key in ("kernelspec", "language_info") if key in nb.metadata}
         )
+        name = resources["nbgrader"]["assignment"]
+        nb.metadata.knotwork = {"set": name, "edition": edition_id(problem_set)}
         return nb, resources

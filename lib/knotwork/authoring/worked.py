@@ -7,9 +7,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from knotwork.authoring import notebooks
 from knotwork.authoring.audit import audit
 from knotwork.authoring.page import standalone_page
-from knotwork.authoring.regions import MARK_SCHEME, SOLUTION
 from knotwork.course import Course
 from knotwork.files import write_whole
+from knotwork.problemset.regions import model_answer
 
 _SHOW_VALUE = "if not callable({0}):\n    print('{0} =')\n    display({0})"
 
@@ -24,7 +24,7 @@ def write_solutions(course: Course, name: str, folder: Path) -> Path:
     for part, stored in zip(problem_set.cells, notebooks.read(master).cells, strict=True):
         if part.role == "hidden":
             continue
-        source = SOLUTION.unmark(MARK_SCHEME.remove(part.source))
+        source = model_answer(part)
         if part.is_code:
             cell = new_code_cell(source, id=part.id)
         else:

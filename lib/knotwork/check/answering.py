@@ -7,9 +7,19 @@ from typing import Any
 
 from knotwork.check import codec
 from knotwork.check.usage import Usage
+from knotwork.check.verdict import Cause
 from knotwork.check.wording import clip
 
 Message = dict[str, Any]
+
+_CAUSES = {
+    NameError: Cause.UNDEFINED,
+    SyntaxError: Cause.SYNTAX,
+    ImportError: Cause.PACKAGE,
+    OSError: Cause.RESOURCE,
+    EOFError: Cause.KEYBOARD,
+    MemoryError: Cause.LIMIT,
+}
 
 
 def respond(namespace: dict[str, Any], request: Message) -> Message:
@@ -54,6 +64,18 @@ def describe_error(error: BaseException, namespace: dict[str, Any]) -> Message:
         "is": "error",
         "type": type(error).__name__,
         "family": family.__name__,
+        "cause": _cause(error),
         "text": clip(text),
         "line": clip(line.strip()),
     }
+
+
+def _cause(error: BaseException) -> Cause:
+    """A library may raise its own kind of error from the one that tells."""
+    causes = (
+        cause
+        for each in (error, error.__cause__)
+        for kind, cause in _CAUSES.items()
+        if isinstance(each, kind)
+    )
+    return next(causes, Cause.ERROR)

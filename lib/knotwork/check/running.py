@@ -16,7 +16,7 @@ import numpy as np
 
 from knotwork.check.answering import respond
 from knotwork.check.trial import BrokenTest, Examiner, Failed, Trial
-from knotwork.check.verdict import Status, Verdict
+from knotwork.check.verdict import Cause, Status, Verdict
 from knotwork.check.wording import kind
 
 UNMET = "Your answer doesn't meet one of this test's conditions."
@@ -47,7 +47,9 @@ def current_trial() -> Trial:
     return _active.trial
 
 
-def test(function: Any = None, *, forbid: Sequence[str] = ()) -> Any:
+def test(
+    function: Any = None, *, forbid: Sequence[str] = (), case: str | None = None, weight: float = 1
+) -> Any:
     """Run `function` on the answers that its parameters name, and show the verdict.
 
     Parameters
@@ -56,9 +58,14 @@ def test(function: Any = None, *, forbid: Sequence[str] = ()) -> Any:
         The test. Write `@check.test` or `@check.test(forbid=[...])` above it.
     forbid
         Names, such as "polyfit", that the answers and their helpers may not use.
+    case
+        Names a part of the question, such as "edge cases", that earns its own share of the cell's
+        points. A test without one must pass for the cell to earn any.
+    weight
+        The case's share, relative to the cell's other cases.
     """
     if function is None:
-        return functools.partial(test, forbid=forbid)
+        return functools.partial(test, forbid=forbid, case=case, weight=weight)
     examiner = _active.examiner or Examiner(functools.partial(respond, function.__globals__), _show)
     code = function.__code__
     trial = Trial(examiner, code.co_varnames[: code.co_argcount])
@@ -67,7 +74,7 @@ def test(function: Any = None, *, forbid: Sequence[str] = ()) -> Any:
         verdict = _run(trial, function, [forbid] if isinstance(forbid, str) else forbid)
     finally:
         _active.trial = before
-    examiner.publish(verdict)
+    examiner.publish(replace(verdict, case=case, weight=weight))
     return None
 
 
@@ -80,7 +87,7 @@ def _show(verdict: Verdict) -> None:
         return
     from IPython.display import display
 
-    display(verdict)
+    display(verdict, metadata={"knotwork": {"passed": verdict.status == Status.PASSED}})
 
 
 def _run(trial: Trial, function: FunctionType, forbid: Sequence[str]) -> Verdict:
@@ -124,6 +131,7 @@ def _blame_form(trial: Trial, error: Exception) -> None:
         Status.WRONG,
         f"{' and '.join(found) or 'Your answer is a function'}, which the check can't use. "
         "Compare that with the form that the question asks for.",
+        cause=Cause.TEST,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from knotwork.check import codec
 from knotwork.check.answering import Message
-from knotwork.check.verdict import Status, Verdict
+from knotwork.check.verdict import Cause, Status, Verdict
 from knotwork.check.wording import clip, show_argument
 
 
@@ -31,6 +31,7 @@ class Examiner:
     publish: Callable[[Verdict], object]
     hidden: bool = False
     submitted_lines: Container[str] = ()
+    check_passed: bool = False  # in a hidden test: whether the question's visible check passed
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,10 @@ class Trial:
     checked_form: bool = False
     checked_value: bool = False
 
-    def fail(self, status: Status, message: str, mistake: str | None = None) -> NoReturn:
-        self.failure = self.failure or Verdict(status, message, mistake)
+    def fail(
+        self, status: Status, message: str, mistake: str | None = None, cause: Cause | None = None
+    ) -> NoReturn:
+        self.failure = self.failure or Verdict(status, message, mistake, cause=cause)
         raise Failed
 
     def answer(self, name: str, forbid: Sequence[str]) -> Any:
@@ -115,9 +118,9 @@ class Trial:
                 message = f"`{name}` stopped{on} with {error}"
                 if call and not hidden:
                     message += f"\nThe call was:\n    {call}"
-                self.fail(Status.CRASHED, message)
-            case {"is": "stopped", "why": Stop(why)}:
-                self.fail(Status.CRASHED, f"`{name}` {why}.")
+                self.fail(Status.CRASHED, message, cause=error_cause(reply))
+            case {"is": "stopped", "why": Stop(why, cause)}:
+                self.fail(Status.CRASHED, f"`{name}` {why}.", cause=cause)
             case {"is": "not plain", "text": str(thing)}:
                 self.fail(
                     Status.WRONG,
@@ -145,6 +148,12 @@ class Stop:
     """Why the grader ended the student's process. No reply from that process can hold one."""
 
     why: str
+    cause: Cause
+
+
+def error_cause(reply: Message) -> Cause:
+    """The cause that `describe_error` reported, from a process that could say anything."""
+    return next((cause for cause in Cause if cause == reply.get("cause")), Cause.ERROR)
 
 
 def error_text(reply: Message, hidden: bool, submitted_lines: Container[str] = ()) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
-# Where IPython keeps the text of the cells that have run. The grader keeps the same list.
+# Where IPython keeps the text of the cells that have run.
 HISTORY = "_ih"
 _GLOBAL_READS = {"LOAD_GLOBAL", "LOAD_NAME"}
 _ATTRIBUTE_READS = {"LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "IMPORT_NAME"}

@@ -13,6 +13,20 @@ class Status(StrEnum):
     NOT_ATTEMPTED = "not attempted"
 
 
+class Cause(StrEnum):
+    """Why code failed."""
+
+    ERROR = "error"  # an exception that is none of those below
+    UNDEFINED = "undefined"  # a name that was never set
+    SYNTAX = "syntax"
+    PACKAGE = "package"  # an import or a magic that isn't installed
+    RESOURCE = "resource"  # a file, the network or a process, which is absent or barred
+    KEYBOARD = "keyboard"
+    LIMIT = "limit"
+    DIED = "died"  # the process ended
+    TEST = "test"  # the test's own code couldn't use the answer
+
+
 # The symbol and the words carry the meaning. The tint is translucent and the text inherits its
 # colour, so that one style suits light and dark themes.
 SYMBOLS = {Status.PASSED: "✓", Status.WRONG: "✗", Status.CRASHED: "!", Status.NOT_ATTEMPTED: "○"}
@@ -26,12 +40,19 @@ _LOOKS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    """`message` is plain text, with code between backticks or on lines indented four spaces."""
+    """One test's result.
+
+    `message` is plain text, with code between backticks or on lines indented four spaces. Only
+    `author_detail` must be kept from the student.
+    """
 
     status: Status
     message: str
     mistake: str | None = None
     author_detail: str = ""
+    cause: Cause | None = None
+    case: str | None = None  # the part of its cell's points that the test decides
+    weight: float = 1
 
     def __repr__(self) -> str:
         return f"{SYMBOLS[self.status]} {_LOOKS[self.status][0]}. {self.message}"

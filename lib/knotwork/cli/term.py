@@ -14,7 +14,7 @@ from knotwork.files import unused_name
 from knotwork.grading.terminal import listing, say
 
 if TYPE_CHECKING:
-    from knotwork.grading.settings import Settings
+    from knotwork.course.settings import Settings
 
 app = typer.Typer()
 SetArgument = Annotated[str, typer.Argument(metavar="SET", help="A problem set, such as ps01.")]
@@ -26,7 +26,7 @@ def settings_of(course: Path | None, assignment: str | None = None) -> "Settings
     if assignment is not None:
         found.master(assignment)
 
-    from knotwork.grading.settings import Settings
+    from knotwork.course.settings import Settings
 
     return Settings.load(found)
 

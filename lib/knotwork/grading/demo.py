@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from knotwork.check.attempts import Attempt, read_attempts
-from knotwork.check.problem_set import ProblemSet, Question, fill_answers
+from knotwork.problemset.attempts import Attempt, read_attempts
+from knotwork.problemset.model import ProblemSet, Question, fill_answers
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
 from knotwork.files import write_whole

@@ -16,7 +16,7 @@ from knotwork.grading.book.connection import open_gradebook
 from knotwork.grading.book.marks import Marks
 from knotwork.grading.book.records import graded_sets
 from knotwork.grading.publish import refresh
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 _POLL = 1.5  # seconds
 _log = logging.getLogger(__name__)

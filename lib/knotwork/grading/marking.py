@@ -18,13 +18,13 @@ from knotwork.grading.book.marks import Marks, Sheet
 from knotwork.grading.book.members import Members
 from knotwork.grading.book.records import Graded, Record, Records
 from knotwork.grading.book.rulings import rulings
-from knotwork.grading.engine import Engine, Report, confinement_problem
+from knotwork.judge import Engine, Report, confinement_problem
 from knotwork.grading.intake import HandIn, is_simulated
 from knotwork.grading.lacking import lacks
 from knotwork.grading.master import Master
 from knotwork.grading.pages.marker import marker_notebook
-from knotwork.grading.repair import Repaired, repair
-from knotwork.grading.settings import Settings
+from knotwork.judge.repair import Repaired, repair
+from knotwork.course.settings import Settings
 
 _RESCALED = "The points have changed. Any marks given by hand were scaled to match."
 _NEWER = "the newer work already taken in"

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from knotwork import content
-from knotwork.check.problem_set import ProblemSet
+from knotwork.problemset.model import ProblemSet
 from knotwork.errors import KnotworkError
 from knotwork.grading.intake import Recognition
-from knotwork.grading.repair import THIS_SET, likeness, repair
-from knotwork.grading.settings import Settings
+from knotwork.judge.repair import THIS_SET, likeness, repair
+from knotwork.course.settings import Settings
 
 
 def fingerprint(value: object) -> str:

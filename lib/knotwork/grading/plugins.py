@@ -11,13 +11,13 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from knotwork.errors import KnotworkError
 from knotwork.grading.book.connection import open_gradebook, sole_writer
-from knotwork.grading.engine import Engine, code_cells
+from knotwork.judge import Engine, code_cells
 from knotwork.grading.marking import Marking, new_engine
 from knotwork.grading.master import Master
 from knotwork.grading.pages.feedback import feedback_page
 from knotwork.grading.publish import refresh
 from knotwork.grading.results import standings
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 Resources = dict[str, Any]
 

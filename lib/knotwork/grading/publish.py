@@ -23,7 +23,7 @@ from knotwork.grading.master import Master
 from knotwork.grading.pages.class_report import ClassReport
 from knotwork.grading.pages.feedback import feedback_page
 from knotwork.grading.results import Standing, standings
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets import write_csv
 from knotwork.grading.term.deadlines import DueTimes
 

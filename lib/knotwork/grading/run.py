@@ -9,15 +9,15 @@ from rich.progress import Progress
 from knotwork.errors import KnotworkError
 from knotwork.grading import folders
 from knotwork.grading.book.snapshots import changing
-from knotwork.grading.engine import CodeCell, code_cells
+from knotwork.judge import CodeCell, code_cells
 from knotwork.grading.intake import open_batch
 from knotwork.grading.marking import Marking, new_engine
 from knotwork.grading.master import Master
 from knotwork.grading.pages.class_report import ClassReport
 from knotwork.grading.publish import publish
-from knotwork.grading.repair import Repaired
+from knotwork.judge.repair import Repaired
 from knotwork.grading.results import Standing, standings
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.term.deadlines import read_deadlines
 from knotwork.grading.terminal import printable
 

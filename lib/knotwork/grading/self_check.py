@@ -14,13 +14,13 @@ from rich.table import Table
 from rich.text import Text
 
 from knotwork import content
-from knotwork.check.problem_set import ProblemSet, Question
+from knotwork.problemset.model import ProblemSet, Question
 from knotwork.check.verdict import SYMBOLS, Status
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
-from knotwork.grading.engine import CodeCell, Engine, Report, code_cells, confinement_problem
+from knotwork.judge import CodeCell, Engine, Report, code_cells, confinement_problem
 from knotwork.grading.intake import Unreadable, read_notebook
-from knotwork.grading.repair import THIS_SET, likeness, repair
+from knotwork.judge.repair import THIS_SET, likeness, repair
 
 _STYLES = {
     Status.PASSED: "green",

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from knotwork.authoring.notebooks import LANGUAGE
 from knotwork.authoring.site.contents import Chapter
-from knotwork.check.problem_set import TEST_ROLES, ProblemSet
+from knotwork.problemset.model import TEST_ROLES, ProblemSet
 
 _EXPLORER = "Explorer at"
 _METADATA = {"language_info": LANGUAGE}

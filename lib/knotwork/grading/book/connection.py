@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from nbgrader.api import Base, Gradebook
 
 from knotwork.errors import KnotworkError
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 FORMAT = 1
 """The version of the tables, results, marking sheets and archives. Raise it with a converter."""

@@ -10,8 +10,8 @@ import sqlalchemy as sql
 from nbgrader.api import Gradebook, Student
 
 from knotwork.grading.book.connection import RECORDS
-from knotwork.grading.engine import Report
-from knotwork.grading.repair import Doubt
+from knotwork.judge import Report
+from knotwork.judge.repair import Doubt
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from nbgrader.api import Gradebook
 
 from knotwork.errors import KnotworkError
 from knotwork.grading.book.connection import open_gradebook, sole_writer
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 KEPT = 30
 _ROOM = 10**9  # bytes; a gradebook so large that 30 would not fit keeps fewer, but at least 5

@@ -11,7 +11,7 @@ from knotwork.grading.book.connection import RECORDS, RULINGS
 from knotwork.grading.book.members import Members
 from knotwork.grading.book.roster import Listing, write_roster
 from knotwork.grading.intake import HandIn, is_simulated, safe_id
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 _STUDENTS = api.Student.__table__
 FITS_A_FOLDER = re.compile(r"\w[\w.@-]*")

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
-from knotwork.check.problem_set import ProblemSet, Question
+from knotwork.problemset.model import ProblemSet, Question
 from knotwork.grading.pages.feedback import LOOKS, sections
 from knotwork.grading.pages.html import render
 from knotwork.grading.results import Result, Standing

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from knotwork.check.problem_set import ProblemSet, Question
+from knotwork.problemset.model import ProblemSet, Question
 from knotwork.check.verdict import Status
 from knotwork.grading.pages.html import render
 from knotwork.grading.results import Standing

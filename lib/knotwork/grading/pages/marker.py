@@ -4,7 +4,7 @@ import re
 
 from nbformat import NotebookNode, from_dict
 
-from knotwork.check.problem_set import TEST_ROLES, Cell
+from knotwork.problemset.model import TEST_ROLES, Cell
 from knotwork.grading.book.records import Graded
 from knotwork.grading.master import Master
 from knotwork.grading.pages.html import prose, shortened

@@ -29,7 +29,7 @@ from knotwork.grading.book.records import Records, graded_sets
 from knotwork.grading.book.snapshots import copy_database, snapshot
 from knotwork.grading.master import Master
 from knotwork.grading.publish import refresh
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 
 _MANIFEST = "knotwork-archive.json"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)

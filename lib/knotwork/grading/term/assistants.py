@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from knotwork.check.problem_set import Question
+from knotwork.problemset.model import Question
 from knotwork.errors import KnotworkError
 from knotwork.files import unused_name
 from knotwork.grading.book.connection import FORMAT

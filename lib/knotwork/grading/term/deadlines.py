@@ -8,7 +8,7 @@ from nbgrader.api import Gradebook
 from knotwork.errors import KnotworkError
 from knotwork.grading.book.members import Member, Members
 from knotwork.grading.intake import is_simulated
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets import read_rows, write_csv
 from knotwork.grading.term.times import due_time
 

@@ -13,7 +13,7 @@ from knotwork.grading.book.records import sets_on_moodle
 from knotwork.grading.book.roster import read_roster
 from knotwork.grading.publish import aligned
 from knotwork.grading.results import standings
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets.filling import columns_named
 from knotwork.grading.term.roster import update_roster
 from knotwork.grading.term.totals import Results, Term, final_results

@@ -10,7 +10,7 @@ from knotwork.grading.book import students
 from knotwork.grading.book.members import Member, Members
 from knotwork.grading.book.roster import KINDS, Directory, Listing, read_roster, write_roster
 from knotwork.grading.intake import is_simulated
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets import Person, Sheet
 from knotwork.grading.sheets.matching import normal, whole_number
 

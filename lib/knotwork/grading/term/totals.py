@@ -12,7 +12,7 @@ from knotwork.grading.book.records import graded_sets
 from knotwork.grading.master import Master
 from knotwork.grading.publish import aligned, publish
 from knotwork.grading.results import Result, Standing
-from knotwork.grading.settings import Settings
+from knotwork.course.settings import Settings
 from knotwork.grading.sheets import write_csv
 
 Results = dict[Member, Result]

@@ -1,0 +1,48 @@
+"""The review of problem sets finds the faults that it is there to find."""
+
+import nbformat
+import pytest
+
+from support import tiny_course
+from support.fairness import Review
+
+SAME_AS_VISIBLE = "@check.test\ndef _(centre):\n    check.equal(centre([1.0, 2, 6]), [-2, -1, 3])"
+ONLY_VISIBLE = {"q1-visible": SAME_AS_VISIBLE, "q1-hidden": SAME_AS_VISIBLE}
+LAX = (
+    "@check.test\ndef _(middle):\n    check.that(not np.any(abs(np.array(middle) - 170) > 1), 'No')"
+)
+
+
+def review(pool, folder, changes):
+    master = tiny_course.write_course(folder).master("ps01")
+    notebook = tiny_course.master()
+    for cell in notebook.cells:
+        cell.source = changes.get(cell.id, cell.source)
+    nbformat.write(notebook, master)
+    return Review(pool, master)
+
+
+@pytest.mark.parametrize(
+    "aspect", ["master", "exercise", "independence", "replaying", "degenerate_answers"]
+)
+def test_a_sound_set_has_no_faults(pool, tmp_path, aspect):
+    assert list(getattr(review(pool, tmp_path, {}), aspect)()) == []
+
+
+@pytest.mark.parametrize(
+    ("aspect", "changes", "fault"),
+    [
+        ("layout", {"q1-statement": "## 1. Centre (4 points)"}, "the cells carry 3"),
+        ("master", {"q4-answer": "robust = 'c'"}, "q4: the master's answer fails"),
+        ("exercise", {"q4-answer": "robust = 'b'"}, "q4-hidden should say 'not attempted'"),
+        ("independence", {"q3-answer": "middle = centre([0, 340])[1]"}, "Supply what it needs"),
+        ("replaying", ONLY_VISIBLE, "q1: replaying"),
+        ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes NaN"),
+        ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes an empty array"),
+        ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes a shape"),
+        ("attempted_answers", ONLY_VISIBLE, "mistaken_q1 should be told 'the median'"),
+        ("attempted_answers", {}, "at least three @wrong"),
+    ],
+)
+def test_a_fault_is_named(pool, tmp_path, aspect, changes, fault):
+    assert fault in "\n".join(getattr(review(pool, tmp_path, changes), aspect)())
