@@ -25,12 +25,13 @@ c.Exchange.root = str(here / "exchange")
 c.merge(exercise_settings())
 
 # Tests run in a judge of their own, never in the student's kernel.
-c.Autograde.exporter_class = "knotwork.grading.plugins.Unread"
+c.Autograde.exporter_class = "knotwork.workflows.plugins.Unread"
 c.Autograde.sanitize_preprocessors = []
-c.Autograde.autograde_preprocessors = ["knotwork.grading.plugins.Judge"]
-c.GenerateFeedback.exporter_class = "knotwork.grading.plugins.FeedbackExporter"
+c.Autograde.autograde_preprocessors = ["knotwork.workflows.plugins.Judge"]
+c.GenerateFeedback.exporter_class = "knotwork.workflows.plugins.FeedbackExporter"
 c.GenerateFeedback.preprocessors = []
-c.ExchangeFactory.release_feedback = "knotwork.grading.plugins.ReleaseFeedback"
+c.ExchangeFactory.release_assignment = "knotwork.workflows.plugins.ReleaseAssignment"
+c.ExchangeFactory.release_feedback = "knotwork.workflows.plugins.ReleaseFeedback"
 
 # Where students' code can't be confined, `nbgrader autograde` and formgrader refuse to run it.
 # True runs it anyway, with all of your own access, as `knotwork grade --unconfined` does.
@@ -39,8 +40,8 @@ c.Judge.unconfined = False
 # What one cell or test may use: seconds of CPU, seconds of waiting, and megabytes.
 # c.Judge.limits = {"cpu": 20, "waiting": 10, "memory_mb": 2048}
 
-# The penalty for work that reaches the exchange after its time in deadlines.csv. Without these
-# lines there is none, which suits an LMS that applies its own.
+# The penalty for work that is handed in after its time in deadlines.csv. Without these lines
+# there is none, which suits an LMS that applies its own.
 # c.LatePenalty.percent_per_day = 10  # of the set's maximum, for each day or part of one
 # c.LatePenalty.grace_minutes = 15
 # c.LatePenalty.zero_after_days = 7

@@ -1,6 +1,7 @@
 """Imports point one way, as docs/architecture.md draws them."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -12,12 +13,22 @@ import knotwork
 
 PACKAGE = Path(knotwork.__file__).parent
 FOUNDATIONS = {path.stem for path in PACKAGE.glob("[!_]*.py")}
+# Each package may import only those listed for it, all of which stand above it.
 MAY_IMPORT = {
-    "cli": {"authoring", "grading", "workspace", "check"},
-    "authoring": {"check"},
-    "grading": {"check"},
-    "workspace": set(),
+    "course": set(),
+    "problemset": {"course"},
     "check": set(),
+    "judge": {"course", "problemset", "check"},
+    "lms": {"course", "problemset"},
+    "gradebook": {"course", "problemset", "check", "judge", "lms"},
+    "reports": {"course", "problemset", "check", "judge", "lms", "gradebook"},
+    "workflows": {"course", "problemset", "judge", "lms", "gradebook", "reports"},
+    "authoring": {"course", "problemset", "judge", "workflows"},
+    "workspace": set(),
+    "cli": {
+        *("course", "problemset", "lms", "gradebook", "reports", "workflows"),
+        *("authoring", "workspace"),
+    },
     "explore": {"plots", "models", "datasets"},
     "plots": {"models"},
     "models": set(),
@@ -50,6 +61,34 @@ def test_imports_point_one_way(part):
         if name.split(".")[0] == "knotwork" and name.partition(".")[2].split(".")[0] not in allowed
     ]
     assert wrong == []
+
+
+def test_the_arrows_make_no_circle_among_packages_or_among_the_teaching_modules():
+    teaching = graphlib.TopologicalSorter(MAY_IMPORT).static_order()
+    graph = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): {
+            each for name in imported_by(path) for each in (name, name.rpartition(".")[0])
+        }
+        for package in set(teaching) - {"explore", "plots", "models", "datasets"}
+        for path in (PACKAGE / package).rglob("[!_]*.py")
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= graph.keys()
+
+
+def test_the_judge_knows_nothing_of_nbgrader():
+    code = "import sys, knotwork.judge.grading, knotwork.judge.worker; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"nbgrader", "sqlalchemy", "knotwork.gradebook"} & set(loaded)
+
+
+def test_one_module_lists_the_systems():
+    names = {f"knotwork.lms.{n}" for n in ("canvas", "moodle", "brightspace", "blackboard")}
+    users = {
+        path.relative_to(PACKAGE).as_posix()
+        for path in PACKAGE.rglob("*.py")
+        if any(name.rpartition(".")[0] in names for name in imported_by(path))
+    }
+    assert users == {"lms/systems.py"}
 
 
 def test_models_never_draw():

@@ -41,7 +41,7 @@ def _others_can_run_the_course() -> bool:
 
 def set_up() -> None:
     check_server()
-    from knotwork.judge import confinement_problem
+    from knotwork.judge.confinement import confinement_problem
     from knotwork_hub import accounts
 
     logins = read_logins(layout.STAFF) | read_logins(layout.STUDENTS)

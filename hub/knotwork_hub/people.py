@@ -13,7 +13,7 @@ _LOGIN = re.compile(r"[a-z][a-z0-9._-]{0,31}")
 def read_logins(path: Path) -> set[str]:
     """The sheet's logins, in lower case as JupyterHub has them."""
     try:
-        rows = [[cell.strip().lower() for cell in row] for row in read_table(path).rows]
+        rows = [[cell.strip().lower() for cell in row] for row in read_table(path)]
     except FileNotFoundError:
         raise KnotworkError(
             f"Write {path} first: the heading `login`, then one login on each line."

@@ -6,11 +6,11 @@ import pytest
 from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
-from knotwork.authoring.exercises import build_exercise
 from knotwork.authoring.masters import tidy_master
 from knotwork.cli import app
 from knotwork.errors import KnotworkError
 from support import tiny_course
+from support.clone import build_exercise
 
 
 @pytest.fixture

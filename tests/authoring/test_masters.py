@@ -6,10 +6,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from knotwork.authoring.exercises import build_exercise, stale
-from knotwork.problemset.model import ProblemSet
+from knotwork.authoring.exercises import stale
 from knotwork.errors import KnotworkError
+from knotwork.problemset.model import ProblemSet
 from support import tiny_course
+from support.clone import build_exercise
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from knotwork.problemset.model import ProblemSet
 from knotwork.course import Course
 from knotwork.files import visible_files
+from knotwork.problemset.model import ProblemSet
 from support import tiny_course
 from support.browser import chromium, jupyterlab, open_notebook, private_jupyter, run_all
 from support.clone import REPOSITORY, write_clone, write_lecture

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from knotwork.errors import KnotworkError
 from knotwork.problemset.attempts import read_attempts
 from knotwork.problemset.model import ProblemSet, fill_answers
-from knotwork.errors import KnotworkError
 from support.tiny_course import master, submission
 
 PATH = Path("ps01", "tiny.ipynb")

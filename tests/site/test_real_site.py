@@ -11,11 +11,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 import knotwork as kw
-from knotwork.problemset.regions import HIDDEN_TESTS, SOLUTION
 from knotwork.authoring.site.build import build_site
+from knotwork.course import Course
 from knotwork.problemset.attempts import read_attempts
 from knotwork.problemset.model import ProblemSet
-from knotwork.course import Course
+from knotwork.problemset.regions import HIDDEN_TESTS, SOLUTION
 from support.browser import chromium
 from support.clone import REPOSITORY
 

@@ -9,10 +9,9 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
-from knotwork.authoring.exercises import build_exercise
 from knotwork.plots.output import picture_bundle
 from support import tiny_course
-from support.clone import SECRETS
+from support.clone import SECRETS, build_exercise
 
 pytestmark = pytest.mark.full
 

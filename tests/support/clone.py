@@ -6,10 +6,16 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
+from knotwork.authoring import exercises
 from support import tiny_course
 
 REPOSITORY = Path(__file__).parents[2]
 SECRETS = (b"7351", b"np.asarray(x) - np.mean(x)", b"names the outlier", b"By the definition")
+
+
+def build_exercise(course, name):
+    with exercises.proving_pool(course) as pool:
+        return exercises.build_exercise(course, name, pool)
 
 
 def write_lecture(path, *sources):

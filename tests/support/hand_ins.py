@@ -1,8 +1,10 @@
 """Small notebooks for the intake, with a stand-in for recognizing a problem set."""
 
 import json
+from types import SimpleNamespace
 
-from knotwork.grading.intake import Recognition, open_batch
+from knotwork.lms.choice import read_work
+from knotwork.lms.download import open_download
 
 
 def notebook(answer="x = 1", *, title="ps01", extra=(), **cell):
@@ -17,13 +19,25 @@ def notebook(answer="x = 1", *, title="ps01", extra=(), **cell):
 SOLVED, BLANK = notebook(), notebook("x = ...")
 
 
-def recognise(parsed):
-    title, answer = (cell["source"] for cell in parsed["cells"][:2])
-    if title != "ps01":
-        return Recognition(f"is problem set {title}, not ps01")
-    return Recognition(answers={} if answer == "x = ..." else {"q1": answer})
+class Recogniser:
+    def objection(self, parsed):
+        title, _ = (cell["source"] for cell in parsed["cells"][:2])
+        return "" if title == "ps01" else f"is problem set {title}, not ps01"
+
+    def answers(self, parsed):
+        answer = parsed["cells"][1]["source"]
+        return {} if answer == "x = ..." else {"q1": answer}
 
 
 def take(path):
-    with open_batch(path, "ps01", recognise) as batch:
-        return batch, {hand_in.student: hand_in for hand_in in batch}
+    """The download, and each student's last attempt with its files read."""
+    with open_download(path, "ps01") as download:
+        taken = {}
+        for *_, (upload, entries) in download.attempts:
+            work = read_work(entries, Recogniser())
+            status = (
+                "ok" if work.notebook else "needs-review" if work.needs_choice else "unreadable"
+            )
+            facts = vars(upload) | vars(work) | {"digest": work.digest, "status": status}
+            taken[upload.student] = SimpleNamespace(upload=upload, **facts)
+        return download, taken

@@ -26,7 +26,6 @@ def generate(course: Course, name: str) -> dict[Path, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         config = exercise_settings()
         config.GenerateAssignment.no_database = True
-        config.SaveCells.enabled = False
         coursedir = CourseDirectory(
             root=str(course.root),
             source_directory=course.solutions.name,

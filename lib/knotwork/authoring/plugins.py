@@ -5,15 +5,16 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from knotwork.authoring.audit import audit
+from knotwork.course.settings import Settings
 from knotwork.errors import KnotworkError
 from knotwork.problemset.editions import edition_id
 from knotwork.problemset.model import TEST_ROLES, ProblemSet
 from knotwork.problemset.regions import blank_answer
+from knotwork.workflows.register import register
 
 
 class AuditedExporter(NotebookExporter):
@@ -34,30 +35,12 @@ class AuditedExporter(NotebookExporter):
             for masters in converter.assignments.values():
                 problem_set = audit(Path(min(masters, key=len)))
                 if not converter.no_database:
-                    _refuse_new_cells(problem_set, coursedir.db_url, coursedir.course_id)
+                    register(Settings.of(self.config), [problem_set])
         except KnotworkError as error:
             converter.log.error("%s", error)
             raise NbGraderException(str(error)) from error
-
-
-def _refuse_new_cells(problem_set: ProblemSet, db_url: str, course_id: str) -> None:
-    with Gradebook(db_url, course_id) as gradebook:
-        try:
-            assignment = gradebook.find_assignment(problem_set.name)
-        except MissingEntry:
-            return
-        recorded = {(nb.name, cell.name) for nb in assignment.notebooks for cell in nb.source_cells}
-        released = {
-            (problem_set.path.stem, cell.id)
-            for cell in problem_set.cells
-            if cell.role != "explanation"
-        }
-        if assignment.submissions and recorded != released:
-            raise KnotworkError(
-                f"{problem_set.name} has submissions, so nbgrader cannot record a renamed "
-                "notebook or added or removed cells. `knotwork build` regenerates the exercise "
-                "without the gradebook."
-            )
+        # nbgrader's own recording would overwrite the edition that a class is graded by.
+        converter.no_database = True
 
 
 class BlankAnswers(NbGraderPreprocessor):

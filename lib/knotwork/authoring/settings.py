@@ -10,8 +10,6 @@ def exercise_settings() -> Config:
         "knotwork.authoring.plugins.BlankAnswers",
         "nbgrader.preprocessors.LockCells",
         "nbgrader.preprocessors.ClearOutput",
-        "nbgrader.preprocessors.ComputeChecksums",
-        "nbgrader.preprocessors.SaveCells",
         "nbgrader.preprocessors.ClearHiddenTests",
         "nbgrader.preprocessors.ComputeChecksums",
         "nbgrader.preprocessors.CheckCellMetadata",

@@ -29,3 +29,9 @@ def main() -> None:
         app(prog_name="knotwork")
     except KnotworkError as error:
         sys.exit(f"knotwork: {error}")
+    except OSError as error:
+        file = error.filename2 or error.filename
+        cause = f"{error.strerror or error}{f' ({file})' if file else ''}"
+        # On Windows, a file that a spreadsheet has open can't be replaced.
+        advice = " If another program has it open, close it." * isinstance(error, PermissionError)
+        sys.exit(f"knotwork: {cause}.{advice} Put that right, and run the command again.")

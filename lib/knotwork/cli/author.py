@@ -48,30 +48,27 @@ def build(
     else:
         chosen = selection.by_week(course, only)
 
-    try:
-        if student:
-            from knotwork.authoring.bundle import write_bundle
+    if student:
+        from knotwork.authoring.bundle import write_bundle
 
-            write_bundle(course, chosen, student)
-            typer.echo(f"Wrote {student}, with {chosen}. Zip it and post it.")
-            if used := [name for name in ("workspace", ".venv") if (student / name).exists()]:
-                typer.echo(f"Leave out {' and '.join(used)}, which came from running the bundle.")
-        elif solutions:
-            from knotwork.authoring.worked import write_solutions
+        write_bundle(course, chosen, student)
+        typer.echo(f"Wrote {student}, with {chosen}. Zip it and post it.")
+        if used := [name for name in ("workspace", ".venv") if (student / name).exists()]:
+            typer.echo(f"Leave out {' and '.join(used)}, which came from running the bundle.")
+    elif solutions:
+        from knotwork.authoring.worked import write_solutions
 
-            typer.echo(f"Wrote {write_solutions(course, *solutions)}")
-        elif check:
-            from knotwork.authoring.build import check_exercises
+        typer.echo(f"Wrote {write_solutions(course, *solutions)}")
+    elif check:
+        from knotwork.authoring.build import check_exercises
 
-            check_exercises(course, chosen)
-            typer.echo("exercises/ is up to date.")
-        else:
-            from knotwork.authoring.build import rebuild
+        check_exercises(course, chosen)
+        typer.echo("exercises/ is up to date.")
+    else:
+        from knotwork.authoring.build import rebuild
 
-            for line in rebuild(course, chosen):
-                typer.echo(line)
-    except OSError as error:
-        raise KnotworkError(str(error)) from error
+        for line in rebuild(course, chosen):
+            typer.echo(line)
 
 
 @app.command(rich_help_panel="Authors")
@@ -84,8 +81,5 @@ def site(
     """Build the static website from the stored notebooks. It holds no solution."""
     from knotwork.authoring.site.build import build_site
 
-    try:
-        build_site(Course.find(course_folder), folder)
-    except OSError as error:
-        raise KnotworkError(str(error)) from error
+    build_site(Course.find(course_folder), folder)
     typer.echo(f"Wrote the site. Open {folder / 'index.html'}")

@@ -27,11 +27,12 @@ def check(
     """Run a problem set from top to bottom in a fresh process, and show each question's result."""
     from rich.console import Console
 
-    from knotwork.grading.self_check import check_notebook, show
+    from knotwork.reports.self_check import show
+    from knotwork.workflows.check import check_notebook
 
     console = Console(highlight=False)
     with console.status("Running the notebook"):
-        checked = check_notebook(notebook, hidden=hidden, course=course)
-    show(checked, console)
-    if not checked.passed:
+        problem_set, report = check_notebook(notebook, hidden=hidden, course=course)
+    show(problem_set, report, hidden, console)
+    if not all(outcome.passed for outcome in report.outcomes):
         raise typer.Exit(1)

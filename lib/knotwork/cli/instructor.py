@@ -12,7 +12,7 @@ from knotwork.cli.options import CourseOption
 from knotwork.cli.student import PASS_THROUGH
 from knotwork.cli.term import SetArgument, settings_of
 from knotwork.errors import KnotworkError
-from knotwork.grading.terminal import listing, say
+from knotwork.reports.terminal import listing, say
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def grade(
         Path | None,
         typer.Argument(
             metavar="[PATH]",
-            help="A folder or zip, also from Canvas or Moodle. By default, what was collected.",
+            help="A folder or zip, such as your LMS's. By default, what was collected.",
         ),
     ] = None,
     student: Annotated[
@@ -39,6 +39,10 @@ def grade(
         bool,
         typer.Option("--undo", help="Withdraw --full-credit, or go back to --student's last work."),
     ] = False,
+    handed_in: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="When --student's work came in, for the late rule."),
+    ] = None,
     unconfined: Annotated[
         bool, typer.Option("--unconfined", help="Run students' code with all of your own access.")
     ] = False,
@@ -55,22 +59,30 @@ def grade(
         raise KnotworkError("--full-credit is for everyone. Change one mark in formgrader.")
     if undo and not (student or full_credit):
         raise KnotworkError("--undo goes with --student ID or --full-credit QUESTION.")
-    if student and undo == bool(path):
-        raise KnotworkError("--student needs either the student's file or --undo.")
+    if handed_in and not student:
+        raise KnotworkError("--handed-in goes with --student ID.")
+    if student and undo == bool(path) and (undo or not handed_in):
+        raise KnotworkError("--student needs either the student's file, --undo or --handed-in.")
     settings = settings_of(course, assignment)
 
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from knotwork.grading import run
-    from knotwork.grading.summary import print_summary
-    from knotwork.grading.term import corrections
+    from knotwork.course.times import due_time
+    from knotwork.reports.summary import print_summary
+    from knotwork.workflows import corrections
+    from knotwork.workflows.grade import grade
 
     correct: Callable[..., str | None] | None = None
-    if student and path:
-        correct, path = partial(corrections.take_one, student=student, path=path), None
-    elif student:
-        correct = partial(corrections.take_back, student=student)
+    if student:
+        try:
+            time = due_time(handed_in) if handed_in else None
+        except ValueError as cause:
+            raise KnotworkError(f"{handed_in!r} {cause}.") from None
+        correct = partial(
+            corrections.correct_student, typed=student, path=path, undo=undo, handed_in=time
+        )
+        path = None
     elif full_credit:
         correct = partial(corrections.full_credit, questions=full_credit, undo=undo)
     settings = replace(settings, unconfined=unconfined or settings.unconfined)
@@ -80,7 +92,7 @@ def grade(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         try:
-            done = run.grade(settings, assignment, path, correct=correct, force=force, progress=bar)
+            done = grade(settings, assignment, path, correct=correct, force=force, progress=bar)
         except KeyboardInterrupt:
             say(["Stopped, with nothing lost. The results are out of date until you grade again."])
             raise
@@ -96,18 +108,18 @@ def teach(context: typer.Context, course: CourseOption = None) -> None:
     settings = settings_of(course)
     found = settings.course
 
-    from knotwork.grading.book.cells import align
-    from knotwork.grading.book.connection import open_gradebook, sole_writer
-    from knotwork.grading.live import following
-    from knotwork.grading.master import Master
+    from knotwork.problemset.model import ProblemSet
+    from knotwork.workflows.live import following
+    from knotwork.workflows.register import register
     from knotwork.workspace.jupyterlab import launch
 
-    with sole_writer(settings), open_gradebook(settings) as gradebook:
-        for assignment in found.masters():
-            try:
-                align(gradebook, Master.read(settings, assignment))
-            except KnotworkError as error:  # JupyterLab is where the master will be put right
-                typer.echo(error)
+    masters = []
+    for path in found.masters().values():
+        try:
+            masters.append(ProblemSet.read(path))
+        except KnotworkError as error:  # JupyterLab is where the master will be put right
+            typer.echo(error)
+    register(settings, masters)
     typer.echo(
         "To mark written answers, choose Nbgrader > Formgrader, then Manual Grading.\n"
         "Each mark reaches grades.csv and the feedback a few seconds after you type it."
@@ -140,29 +152,31 @@ def mark(
         raise KnotworkError("--for and --all write sheets; --overwrite goes with sheets to read.")
     settings = settings_of(course, assignment)
 
-    from knotwork.grading.book.connection import open_gradebook
-    from knotwork.grading.book.snapshots import changing
-    from knotwork.grading.publish import aligned, publish
-    from knotwork.grading.term import assistants
+    from knotwork.gradebook.results import Results
+    from knotwork.gradebook.store import changing, open_gradebook
+    from knotwork.reports.publish import publish
+    from knotwork.workflows.mark import read_sheets, write_sheets
 
     if not sheets:
         names = (markers or "").replace(",", " ").split() or ["answers"]
         with open_gradebook(settings) as gradebook:
-            master = aligned(gradebook, settings, assignment)
-            written = assistants.write_sheets(gradebook, master, names, marked_too=marked_too)
+            written = write_sheets(
+                Results(gradebook, settings, assignment), names, marked_too=marked_too
+            )
         say(f"{count:4d} to mark in {path}" for path, count in written.items())
-        advice = f"Fill in mark and comment, save as CSV, then: knotwork mark {assignment} SHEET..."
+        advice = f"Fill in mark and comment, save, and then: knotwork mark {assignment} SHEET..."
         say([advice if written else f"No written answer to {assignment} awaits a mark."])
         return
     with changing(settings, f"mark-{assignment}") as gradebook:
-        master = aligned(gradebook, settings, assignment)
-        reading = assistants.read_sheets(gradebook, master, sheets, overwrite=overwrite)
+        results = Results(gradebook, settings, assignment)
+        reading = read_sheets(results, sheets, overwrite=overwrite)
+        gradebook.db.commit()
         listing("Replaced", reading.replaced)
         listing("Rows that can't be used", reading.refused)
         listing(
             "Conflicts, left as they were; --overwrite with one sheet takes it", reading.conflicts
         )
         say([f"Answers updated just now: {reading.stored}. Still to mark: {reading.waiting}."])
-        publish(gradebook, master)
+        publish(results)
     if reading.refused or reading.conflicts:
         raise typer.Exit(1)

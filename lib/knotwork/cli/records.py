@@ -25,7 +25,7 @@ def export(
             metavar="[SHEET]",
             exists=True,
             dir_okay=False,
-            help="Canvas's gradebook export or Moodle's grading worksheet, as CSV.",
+            help="The gradebook or worksheet that your LMS exports.",
         ),
     ] = None,
     every_set: Annotated[
@@ -58,7 +58,7 @@ def export(
     course: CourseOption = None,
 ) -> None:
     """Fill in a copy of the LMS's sheet, or with --all write one sheet for the whole term."""
-    if every_set and (sheet or column or assignment in Course.find(course).masters()):
+    if every_set and (sheet or column or assignment in Course.find(course).sets()):
         raise KnotworkError("--all takes the place of the set, and finds each set's column itself.")
     if not every_set and assignment is None:
         raise KnotworkError("Name a problem set, or pass --all.")
@@ -68,15 +68,13 @@ def export(
         )
     settings = settings_of(course, None if every_set else assignment)
 
-    from knotwork.grading.book.connection import open_gradebook
-    from knotwork.grading.term.export import Choices, export_set, export_term
+    from knotwork.workflows.export import Choices, export_set, export_term
 
     choices = Choices(output, column, scale, missing_as_zero)
-    with open_gradebook(settings) as gradebook:
-        if every_set:
-            export_term(gradebook, settings, Path(assignment) if assignment else None, choices)
-        else:
-            export_set(gradebook, settings, str(assignment), sheet, choices)
+    if every_set:
+        export_term(settings, Path(assignment) if assignment else None, choices)
+    else:
+        export_set(settings, str(assignment), sheet, choices)
 
 
 @app.command(rich_help_panel="Instructors")
@@ -90,23 +88,28 @@ def demo(
     accidents: Annotated[
         bool, typer.Option(help="Include a few renamed, stripped and broken notebooks.")
     ] = True,
-    canvas: Annotated[
-        bool, typer.Option("--canvas", help="Write Canvas's zip and gradebook instead of folders.")
-    ] = False,
+    lms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Write the zip and gradebook of canvas, moodle, brightspace, blackboard or "
+            "gradescope, in place of folders.",
+        ),
+    ] = None,
+    canvas: Annotated[bool, typer.Option("--canvas", help="Short for --lms canvas.")] = False,
     course: CourseOption = None,
 ) -> None:
     """Write a simulated class's submissions, to try grading on."""
-    from knotwork.grading.demo import CANVAS_SHEET, simulate, write_class
+    from knotwork.workflows.demo import simulate
+    from knotwork.workflows.demo_files import SHEET, write_class
 
-    home = Course.find(course)
-    simulated = simulate(home, assignment, students, seed, accidents)
-    try:
-        write_class(home, assignment, simulated, folder, canvas)
-    except OSError as error:
-        raise KnotworkError(f"{folder} can't be written: {error.strerror}.") from error
+    home, lms = Course.find(course), "canvas" if canvas else lms and lms.lower()
+    write_class(
+        home, assignment, simulate(home, assignment, students, seed, accidents), folder, lms
+    )
     where = ["--course", str(course)] if course else []
     typer.echo(f"Wrote {students} simulated submissions to {assignment} in {folder}. Next:")
     typer.echo("  " + shlex.join(["knotwork", "grade", assignment, folder.as_posix(), *where]))
-    if canvas:
-        gradebook = (folder / CANVAS_SHEET).as_posix()
+    if lms:
+        gradebook = (folder / SHEET).as_posix()
         typer.echo("  " + shlex.join(["knotwork", "export", assignment, gradebook, *where]))

@@ -11,7 +11,7 @@ from knotwork.cli.options import CourseOption
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
 from knotwork.files import unused_name
-from knotwork.grading.terminal import listing, say
+from knotwork.reports.terminal import listing, say
 
 if TYPE_CHECKING:
     from knotwork.course.settings import Settings
@@ -23,7 +23,7 @@ SetArgument = Annotated[str, typer.Argument(metavar="SET", help="A problem set, 
 def settings_of(course: Path | None, assignment: str | None = None) -> "Settings":
     """The course's settings. A wrong folder or set is refused before the slow imports."""
     found = Course.find(course)
-    if assignment is not None:
+    if assignment is not None and assignment not in found.sets():
         found.master(assignment)
 
     from knotwork.course.settings import Settings
@@ -39,7 +39,7 @@ def roster(
             metavar="SHEET",
             exists=True,
             dir_okay=False,
-            help="Canvas's gradebook, Moodle's worksheet or a plain CSV; one for each section.",
+            help="Your LMS's gradebook or worksheet, or a plain sheet; one for each section.",
         ),
     ] = None,
     add: Annotated[bool, typer.Option("--add", help="Drop nobody whom the sheet lacks.")] = False,
@@ -52,32 +52,32 @@ def roster(
     """Read the class list, and say who joined and who dropped. Without a sheet, list the class."""
     settings = settings_of(course)
 
-    from knotwork.grading.book.connection import open_gradebook
-    from knotwork.grading.book.members import Members
-    from knotwork.grading.book.snapshots import changing
-    from knotwork.grading.publish import refresh
-    from knotwork.grading.sheets import read_sheet
-    from knotwork.grading.term import roster
+    from knotwork.gradebook import enrolment
+    from knotwork.gradebook.roster import Roster
+    from knotwork.gradebook.store import changing, open_gradebook
+    from knotwork.lms.systems import read_sheet
+    from knotwork.reports.publish import refresh
 
     read, changes = [read_sheet(path) for path in sheets or []], bool(sheets or link)
     with changing(settings, "roster") if changes else open_gradebook(settings) as gradebook:
         if read:
-            had_roster = Members(gradebook).has_roster
-            done = roster.update_roster(gradebook, settings, read, drop=not add)
+            had_roster = bool(Roster(gradebook).listed)
+            done = enrolment.update_roster(gradebook, settings, read, drop=not add)
             say(done.news)
             listing("Joined", done.joined, brief=not had_roster)
             listing("Dropped, with their marks kept", done.dropped)
         if link:
-            say([roster.link(gradebook, *link)])
+            say([enrolment.link(gradebook, *link)])
         gradebook.db.commit()
-        members = Members(gradebook)
-        if changes:
-            say(refresh(gradebook, settings))
-        else:
-            say(map(roster.described, members.everyone))
-    strays = [str(member) for member in members.strays()]
+        roster = Roster(gradebook)
+        say(refresh(gradebook, settings) if changes else [])
+    for student in [] if changes else roster.everyone:
+        ids = [id for id in dict.fromkeys(student.ids.values()) if id != student.id]
+        is_dropped = student in roster.listed and not student.enrolled
+        say(["  ".join([str(student), *ids, *["dropped"] * is_dropped])])
+    strays = list(map(str, roster.strays()))
     listing("Handed in work, but not on the roster; --link says whose it is", strays)
-    say([f"Students in the class: {sum(member.is_expected for member in members.everyone)}"])
+    say([f"Students in the class: {sum(student.enrolled for student in roster.everyone)}"])
 
 
 # So that an offset such as -05:00 is not taken for an option.
@@ -98,23 +98,23 @@ def deadline(
         raise KnotworkError("An extension needs a set and a time: deadline SET TIME --student ID.")
     settings = settings_of(course, assignment)
 
-    from knotwork.grading.book.connection import open_gradebook
-    from knotwork.grading.book.members import Members
-    from knotwork.grading.publish import refresh
-    from knotwork.grading.term import deadlines
+    from knotwork.gradebook import deadlines
+    from knotwork.gradebook.roster import Roster
+    from knotwork.gradebook.store import open_gradebook
+    from knotwork.reports.publish import refresh
 
     with open_gradebook(settings) as gradebook:
-        members = Members(gradebook)
+        roster = Roster(gradebook)
         if assignment and time:
-            deadlines.set_deadline(settings, members, assignment, student, " ".join(time))
+            deadlines.set_deadline(settings, roster, assignment, student, " ".join(time))
         found = [
             d for d in deadlines.read_deadlines(settings) if assignment in (None, d.assignment)
         ]
         for name in dict.fromkeys(each.assignment for each in found):
-            deadlines.DueTimes(settings, name, members).tell_nbgrader(gradebook, name)
+            deadlines.DueTimes(settings, name, roster).tell_nbgrader(gradebook, name)
         say(refresh(gradebook, settings, assignment))
     for each in found:
-        who = each.student and (members.find(each.student) or f"{each.student} (not seen yet)")
+        who = each.student and (roster.find(each.student) or f"{each.student} (not seen yet)")
         say([f"{each.assignment}  {each.due:%a %d %b %Y, %H:%M} {each.due.tzinfo}  {who}".strip()])
     if not found:
         say([f"{settings.deadlines} holds no due time."])
@@ -130,9 +130,9 @@ def excuse(
     """Leave a problem set out of a student's total."""
     settings = settings_of(course, assignment)
 
-    from knotwork.grading.book.snapshots import changing
-    from knotwork.grading.publish import refresh
-    from knotwork.grading.term import corrections
+    from knotwork.gradebook.store import changing
+    from knotwork.reports.publish import refresh
+    from knotwork.workflows import corrections
 
     with changing(settings, f"excuse-{assignment}") as gradebook:
         people = corrections.excuse(gradebook, assignment, students, undo=undo)
@@ -154,14 +154,17 @@ def archive(
     """Save the gradebook, the students' files, the results and the masters in one zip."""
     settings = settings_of(course)
 
-    from knotwork.grading.term.archive import archive
+    from knotwork.gradebook.archive import archive
+    from knotwork.gradebook.store import EMPTYING, open_gradebook
+    from knotwork.reports.publish import refresh
 
     folder = settings.course.records / "archives"
     file = file or unused_name(folder / f"class-{date.today()}.zip")
-    try:
-        say(archive(settings, file, new_year=new_year))
-    except OSError as error:
-        raise KnotworkError(str(error)) from error
+    is_half_emptied = (settings.course.records / EMPTYING).exists()
+    if settings.gradebook and settings.gradebook.is_file() and not (new_year and is_half_emptied):
+        with open_gradebook(settings) as gradebook:
+            say(refresh(gradebook, settings))
+    say(archive(settings, file, new_year=new_year))
 
 
 @app.command(rich_help_panel="Instructors")
@@ -177,23 +180,20 @@ def restore(
     course: CourseOption = None,
 ) -> None:
     """Bring back an archived class, or a snapshot of the gradebook. Without a file, list them."""
-    from knotwork.grading import run
-    from knotwork.grading.book.snapshots import snapshots
-    from knotwork.grading.term.archive import restore_archive, restore_snapshot
+    from knotwork.gradebook.archive import restore_archive, restore_snapshot
+    from knotwork.gradebook.snapshots import snapshots
+    from knotwork.workflows.grade import rewrite_files
 
-    try:
-        if file and (file.suffix == ".zip" or zipfile.is_zipfile(file)):
-            say(restore_archive(file, into or Course.find(course).root))
-            return
-        if into:
-            raise KnotworkError("--into goes with a zip that `knotwork archive` wrote.")
-        settings = settings_of(course)
-        if file is None:
-            found = [*sorted(settings.course.records.glob("archives/*.zip")), *snapshots(settings)]
-            say(map(str, found) if found else ["There is no archive or snapshot yet."])
-            return
-        for assignment in restore_snapshot(settings, file):
-            run.grade(settings, assignment)
-        say([f"The gradebook is as it was in {file.name}. To undo this, see `knotwork restore`."])
-    except OSError as error:
-        raise KnotworkError(str(error)) from error
+    if file and (file.suffix == ".zip" or zipfile.is_zipfile(file)):
+        say(restore_archive(file, into or Course.find(course).root))
+        return
+    if into:
+        raise KnotworkError("--into goes with a zip that `knotwork archive` wrote.")
+    settings = settings_of(course)
+    if file is None:
+        found = [*sorted(settings.course.records.glob("archives/*.zip")), *snapshots(settings)]
+        say(map(str, found) if found else ["There is no archive or snapshot yet."])
+        return
+    for assignment in restore_snapshot(settings, file):
+        rewrite_files(settings, assignment)
+    say([f"The gradebook is as it was in {file.name}. To undo this, see `knotwork restore`."])

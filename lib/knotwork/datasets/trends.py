@@ -31,7 +31,8 @@ def read_trends(path: str | PathLike[str]) -> pd.DataFrame:
         "yahoo: (Worldwide)" gives the column "yahoo", unless only the place tells two columns
         apart. "<1" reads as 0.5. Times keep their UTC offset, or become UTC if it changes.
     """
-    rows = read_table(path).rows
+    # A file of numbers holds too few letters to tell one code page from another.
+    rows = read_table(path, code_pages=["cp1252"])
     width = max(map(len, rows), default=0)
     lines = [
         (number, [cell.strip() for cell in row] + [""] * (width - len(row)))

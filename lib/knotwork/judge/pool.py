@@ -14,7 +14,7 @@ from knotwork.course.rules import Limits
 from knotwork.errors import KnotworkError
 from knotwork.judge import confinement, interpreter, warming
 from knotwork.judge.report import Job, Report
-from knotwork.problemset.model import Cell
+from knotwork.problemset.model import Cell, ProblemSet
 
 _MOST_WORKERS = 8  # one process writes the marks, and it can't keep up with more
 
@@ -38,6 +38,7 @@ class Pool:
         self._slots = threading.Semaphore(self.workers)
         self._idle: list[_Worker] = []
         self._started: list[_Worker] = []
+        self.proved: set[ProblemSet] = set()
         self._closed = False
         self._lock = threading.Lock()
 

@@ -19,6 +19,8 @@ _CONFINED = (
 
 def prove(master: ProblemSet, pool: Pool) -> None:
     """Raise unless the master's own answers earn full marks, run just as a student's would be."""
+    if master in pool.proved:
+        return
     report = pool.run(Job(master, schedule(master, master.cells), hidden=True))
     # An edition that was recovered from a gradebook may lack some of its solutions.
     unsolved = {q.id for q in master.autograded if not SOLUTION.texts(q.answer.source)}
@@ -27,6 +29,7 @@ def prove(master: ProblemSet, pool: Pool) -> None:
     faults += [f"{note.cell}: {note.message}" for note in report.notes]
     faults += [f"{each.cell}: {each.author_detail or each.message}" for each in failed]
     if not faults:
+        pool.proved.add(master)
         return
     causes = {note.cause for note in report.notes} | {each.cause for each in failed}
     lines = [textwrap.indent(fault.strip(), "  ") for fault in faults]

@@ -84,7 +84,7 @@ class Shell(InteractiveShell):
         line = _once(line) if magic_name == "timeit" else line
         return super().run_cell_magic(magic_name, line, cell)
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         """`!commands` and `%pip` do nothing: the course's packages are already installed."""
 
     def getoutput(self, cmd: str, *arguments: Any, **options: Any) -> NoReturn:
@@ -119,6 +119,7 @@ def start_shell() -> Shell:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         shell = Shell.instance(config=config, ipython_dir=profile)
     shell.errors, shell.db = [], {}
+    assert shell.extension_manager and shell.display_formatter
     shell.extension_manager.load_extension("storemagic")  # as a kernel does
     shell.display_formatter.active_types = ["text/plain"]
     # So that `%time` and its kin find the shell from inside a function that a test calls.

@@ -13,7 +13,7 @@ from knotwork.check.verdict import Status, Verdict
 from knotwork.check.wording import clip
 from knotwork.judge.connection import Connection, Unmarkable
 from knotwork.judge.namespaces import Namespace, copied, restore
-from knotwork.judge.report import Job, Note, Outcome, Report
+from knotwork.judge.report import Job, Outcome, Report
 from knotwork.judge.shell import Shell, seed_global_generators
 from knotwork.problemset.model import TEST_ROLES, Cell, ProblemSet, Question
 
@@ -52,10 +52,9 @@ class Tests:
             if job.hidden:
                 keep = {"do": "keep", "question": question.id, "names": question.names}
                 student.perform(cell.id, keep)
-            stops, found = student.stops, self._test(question.tests[0], student, lines)
-            note = next((each for each in student.notes if each.cell == question.answer.id), None)
-            verdicts[cell.id] = [_blaming_cell(verdict, note) for verdict in found]
-            if student.stops > stops or verdicts[cell.id] != found:
+            stops = student.stops
+            verdicts[cell.id] = self._test(question.tests[0], student, lines)
+            if student.stops > stops:
                 stopped.add(question.id)
         for question in reversed(self._master.autograded) if job.hidden else ():
             visible, hidden = question.tests
@@ -69,7 +68,7 @@ class Tests:
             for question in self._master.autograded
             for test in question.tests
             if test.id in verdicts
-            for outcome in _outcomes(test, verdicts[test.id])
+            for outcome in _outcomes(test, _blaming_cell(verdicts[test.id], question, student))
         )
         return Report(tuple(outcomes), tuple(student.notes))
 
@@ -144,12 +143,20 @@ def _worst(verdicts: list[Verdict]) -> Verdict:
     return next((each for each in verdicts if each.status != Status.PASSED), verdicts[-1])
 
 
-def _blaming_cell(verdict: Verdict, note: Note | None) -> Verdict:
+def _blaming_cell(
+    verdicts: list[Verdict], question: Question, student: Connection
+) -> list[Verdict]:
     """An answer that is missing because its cell failed was attempted all the same."""
-    if note and verdict.status == Status.NOT_ATTEMPTED:
-        message = f"Your answer's cell didn't finish. {note.message}"
-        return replace(verdict, status=Status.CRASHED, message=message, cause=note.cause)
-    return verdict
+    note = next((each for each in student.notes if each.cell == question.answer.id), None)
+    if note is None:
+        return verdicts
+    message = f"Your answer's cell didn't finish. {note.message}"
+    return [
+        replace(each, status=Status.CRASHED, message=message, cause=note.cause)
+        if each.status == Status.NOT_ATTEMPTED
+        else each
+        for each in verdicts
+    ]
 
 
 def _outcomes(test: Cell, verdicts: list[Verdict]) -> list[Outcome]:

@@ -5,16 +5,19 @@ points or its wording leaves the edition as it is. `course/editions/SET/EDITION/
 and the data of each edition that was released or graded.
 """
 
+import ast
 import hashlib
+import itertools
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from knotwork import content
 from knotwork.course import Course
-from knotwork.files import fingerprint, unused_name, write_whole
-from knotwork.problemset.model import Cell, ProblemSet, Question
+from knotwork.course.rules import Limits
+from knotwork.files import fingerprint, write_whole
+from knotwork.problemset.model import TEST_ROLES, Cell, ProblemSet, Question
 
 FROZEN = "frozen.txt"
 """With this file in its folder, an edition takes no corrections from `solutions/`."""
@@ -30,10 +33,27 @@ def edition_id(master: ProblemSet) -> str:
     """The edition's name, which its exercise carries."""
     questions = [(question.id, sorted(question.names)) for question in master.questions]
     given = (cell for cell in master.cells if cell.role in ("setup", "figure"))
-    return fingerprint([questions, data_digests(master, given)])[:8]
+    return fingerprint([questions, _data_digests(master, given)])[:8]
 
 
-def data_digests(master: ProblemSet, cells: Iterable[Cell]) -> dict[str, str]:
+def tests_fingerprint(master: ProblemSet, limits: Limits) -> str:
+    """Changes with whatever decides a mark: set-up, tests, points, data and limits."""
+    cells = [cell for cell in master.cells if cell.role in ("setup", *TEST_ROLES)]
+    points = {id: cell.points for id, cell in master.graded_cells.items()}
+    code = [_without_comments(cell.source) for cell in cells]
+    return fingerprint(
+        [edition_id(master), code, points, _data_digests(master, cells), asdict(limits)]
+    )
+
+
+def _without_comments(source: str) -> str:
+    try:
+        return ast.unparse(ast.parse(source))
+    except SyntaxError:
+        return source
+
+
+def _data_digests(master: ProblemSet, cells: Iterable[Cell]) -> dict[str, str]:
     """A digest of each data set that these cells name, whatever its line ends."""
     return {
         path.name: hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
@@ -74,22 +94,27 @@ def editions(course: Course, name: str) -> dict[str, ProblemSet]:
     if found and name not in course.masters():
         return found
     current = ProblemSet.read(course.master(name))
-    for edition, kept in found.items():
-        if is_same_edition(kept, current):
-            return found if kept.path.with_name(FROZEN).exists() else found | {edition: current}
-    # A folder without a master was left by a run that was killed, and can be used again.
-    folder = course.editions / name / edition_id(current)
-    return found | {(unused_name(folder) if folder.name in found else folder).name: current}
+    edition = name_among(found, current)
+    is_frozen = (course.editions / name / edition / FROZEN).exists()
+    return found if is_frozen and edition in found else found | {edition: current}
 
 
-def keep(course: Course, edition: str, master: ProblemSet) -> None:
-    """Copy the master and its data into the class's records."""
+def name_among(kept: dict[str, ProblemSet], master: ProblemSet) -> str:
+    """The name of the kept edition that `master` is, or else a new one."""
+    id = edition_id(master)
+    names = itertools.chain([id], (f"{id}-{number}" for number in itertools.count(2)))
+    same = (edition for edition, each in kept.items() if is_same_edition(each, master))
+    return next(same, None) or next(name for name in names if name not in kept)
+
+
+def keep(course: Course, edition: str, master: ProblemSet, text: bytes | None = None) -> None:
+    """Copy the master, or this `text` of it, and its data into the class's records."""
     folder = course.editions / master.name / edition
     for path in _data_files(master, master.cells):
         write_whole(folder / "data" / path.name, path.read_bytes())
-    # The first name stays, since nbgrader and the exchange know the notebook by it.
+    # The first name stays, since the exchange knows the notebook by it.
     copy = next(folder.glob("[!.]*.ipynb"), folder / master.path.name)
-    write_whole(copy, master.path.read_bytes())
+    write_whole(copy, text or master.path.read_bytes())
 
 
 def keep_released(course: Course, name: str) -> None:

@@ -12,8 +12,8 @@ from typing import Any
 from knotwork.errors import KnotworkError
 
 TEST_ROLES = ("visible", "hidden")
-_ORDER = ("statement", "setup", "figure", "answer", "visible", "hidden", "explanation")
-_QUESTION_CELL = re.compile(rf"(q[1-9]\d*)-({'|'.join(_ORDER)})")
+ORDER = ("statement", "setup", "figure", "answer", "visible", "hidden", "explanation")
+_QUESTION_CELL = re.compile(rf"(q[1-9]\d*)-({'|'.join(ORDER)})")
 _STORY_CELL = re.compile(r"intro|outro|note-[\w-]+")
 _HEADING = re.compile(r"\s*## (\d+)\. (.+?) \([\d.]+ points?\)")
 # As the Create Assignment panel names them, by a cell's "grade" and "solution" metadata.
@@ -117,6 +117,11 @@ class ProblemSet:
     def autograded(self) -> tuple[Question, ...]:
         return tuple(question for question in self.questions if not question.written)
 
+    @property
+    def graded_cells(self) -> dict[str, Cell]:
+        """The tests and the written answers, by their ids."""
+        return {c.id: c for q in self.questions for c in ((q.answer,) if q.written else q.tests)}
+
     def question(self, question_id: str) -> Question:
         for question in self.questions:
             if question.id == question_id:
@@ -164,7 +169,7 @@ def _cell(cell: Mapping[str, Any]) -> Cell:
     else:
         raise ValueError(
             f"the cell that starts {source[:40]!r} is no part of a set. Delete it, or give it one "
-            f"of the nbgrader ids intro, note-*, outro, setup and qK-{'/'.join(_ORDER)}"
+            f"of the nbgrader ids intro, note-*, outro, setup and qK-{'/'.join(ORDER)}"
         )
     is_code = cell["cell_type"] == "code"
     if role != "answer" and is_code != (role in ("setup", "figure", *TEST_ROLES)):
@@ -184,7 +189,7 @@ def _questions(cells: tuple[Cell, ...]) -> tuple[Question, ...]:
     owned = [cell for cell in cells if cell.question]
     if not owned:
         raise ValueError("it has no questions")
-    in_order = sorted(owned, key=lambda c: (int(str(c.question)[1:]), _ORDER.index(c.role)))
+    in_order = sorted(owned, key=lambda c: (int(str(c.question)[1:]), ORDER.index(c.role)))
     for found, wanted in zip(owned, in_order, strict=True):
         if found != wanted:
             raise ValueError(f"cell {wanted.id} must come before {found.id}")

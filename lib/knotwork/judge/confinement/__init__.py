@@ -25,7 +25,7 @@ _SYSTEM = (
     *("/usr/share/zoneinfo", "/usr/share/fonts", "/etc/localtime", "/dev/urandom"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/self/maps", "/sys/devices/system/cpu"),
     *("/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"),  # joblib counts the cores from these
-    *mimetypes.knownfiles,  # openpyxl and others read these as they are imported
+    *map(str, mimetypes.knownfiles),  # openpyxl and others read these as they are imported
 )
 _OPEN_FILES = 64
 

@@ -51,14 +51,14 @@ def likeness(template: ProblemSet, notebook: Mapping[str, Any]) -> float:
 
 def closest(templates: Iterable[ProblemSet], notebook: Mapping[str, Any]) -> ProblemSet | None:
     """Of the templates that `notebook` could be, the one whose text it shares most of."""
-    text = {line for cell in notebook["cells"] for line in lines(cell["source"])}
 
     def overlap(template: ProblemSet) -> float:
+        text = {line for cell in notebook["cells"] for line in lines(cell["source"])}
         given = {line for slot in slots_of(template) for line in lines(slot.source)}
         return len(given & text) / len(given | text)
 
     alike = [template for template in templates if likeness(template, notebook) >= THIS_SET]
-    return max(alike, key=overlap, default=None)
+    return max(alike, key=overlap) if len(alike) > 1 else next(iter(alike), None)
 
 
 def identify(slots: list[Slot], notebook: Mapping[str, Any]) -> list[SubmittedCell]:

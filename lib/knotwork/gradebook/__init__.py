@@ -1,0 +1,1 @@
+"""A class's records: nbgrader's gradebook, with Knotwork's own tables beside the marks."""
