@@ -22,16 +22,16 @@ def run_cell(namespace, source):
 
 @pytest.fixture
 def verdict():
-    """Runs an answer cell that sets `answer`, then a test with the given body."""
+    """Runs an answer cell and then a test `of` its answers, with the given body and `options`."""
 
-    def verdict(cell, body, *, hidden=False, forbid=(), **names):
+    def verdict(cell, body, *, hidden=False, check_passed=False, of="answer", options="", **names):
         namespace = {"__name__": "__main__", "_ih": [], "np": np, "pd": pd, "check": check, **names}
         run_cell(namespace, cell)
         verdicts = []
         lines = {line.strip() for line in cell.splitlines()}
         ask = functools.partial(respond, namespace)
-        test = f"@check.test(forbid={forbid!r})\ndef _(answer):\n{textwrap.indent(body, '    ')}"
-        with examined_by(Examiner(ask, verdicts.append, hidden, lines)):
+        test = f"@check.test({options})\ndef _({of}):\n{textwrap.indent(body, '    ')}"
+        with examined_by(Examiner(ask, verdicts.append, hidden, lines, check_passed)):
             run_cell(namespace, test)
         (only,) = verdicts
         return only

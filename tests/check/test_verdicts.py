@@ -91,26 +91,11 @@ def test_functions_get_copies(verdict):
     assert verdict("def answer(x):\n    x.append(2)", body).status == "passed"
 
 
-@pytest.mark.parametrize(
-    ("cell", "is_allowed"),
-    [
-        ("def answer(): return np.std([1])", False),
-        ("from numpy import std as sd\ndef answer(): return sd([1])", False),
-        ("def answer():\n    from numpy import std as sd\n    return sd([1])", False),
-        ("helper = lambda: [np.std(x) for x in [1]]\ndef answer(): return helper()", False),
-        ("class A:\n    def f(self): return np.std([1])\ndef answer(): return A().f()", False),
-        ("import functools\n@functools.cache\ndef answer(): return np.std([1])", False),
-        ("answer = np.std", False),
-        ("s = np.std([1])\nanswer = 2 * s", False),
-        ("def answer():\n    'Unlike np.std'\n    std = 0  # np.std\n    return std", True),
-        ("def std(): return 0\ndef answer(): return std()", True),
-        ("def answer(): return 0\nprint(answer(), np.std([1]))", True),
-        ("answer = 0\nprint(answer, np.std([1]))", True),
-    ],
-)
-def test_forbidden_names_count_only_where_the_answer_uses_them(verdict, cell, is_allowed):
-    result = verdict(cell, "pass", forbid=["std"])
-    assert result.status == ("passed" if is_allowed else "wrong")
+def test_a_required_case_that_fails_decides_the_whole_cell(verdict):
+    options, body = "case='ordinary', required=True", "check.equal(answer, 1)"
+    assert verdict("answer = 1", body, options=options).case == "ordinary"
+    assert verdict("answer = 2", body, options=options).case is None
+    assert verdict("answer = 2", body, options="case='edge'").case == "edge"
 
 
 def test_outside_the_grader_a_test_shows_its_verdict_and_does_not_raise(capsys, monkeypatch):

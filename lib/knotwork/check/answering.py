@@ -6,6 +6,7 @@ import traceback
 from typing import Any
 
 from knotwork.check import codec
+from knotwork.check.ready_made import ready_made
 from knotwork.check.usage import Usage
 from knotwork.check.verdict import Cause
 from knotwork.check.wording import clip
@@ -32,12 +33,12 @@ def respond(namespace: dict[str, Any], request: Message) -> Message:
         if request["do"] == "call":
             arguments, keywords = codec.decode(request["arguments"])
             return _value(answer(*arguments, **keywords))
-        if request["forbid"]:
-            usage = Usage(namespace)
+        if request["forbid"] or request["by_hand"]:
+            usage = Usage(namespace, given=request["given"])
             usage.follow(name)
-            for forbidden in request["forbid"]:
-                if usage.borrowed.issuperset(forbidden.split(".")):
-                    return {"is": "forbidden", "name": forbidden}
+            used = next(filter(usage.uses, request["forbid"]), None)
+            if used := used or (request["by_hand"] and ready_made(usage, request["allow"])):
+                return {"is": "forbidden", "name": used}
         return {"is": "function"} if callable(answer) else _value(answer)
     except (Exception, SystemExit) as error:
         return describe_error(error, namespace)

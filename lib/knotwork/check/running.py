@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from knotwork.check.answering import respond
+from knotwork.check.answering import Message, respond
 from knotwork.check.trial import BrokenTest, Examiner, Failed, Trial
 from knotwork.check.verdict import Cause, Status, Verdict
 from knotwork.check.wording import kind
@@ -48,33 +48,51 @@ def current_trial() -> Trial:
 
 
 def test(
-    function: Any = None, *, forbid: Sequence[str] = (), case: str | None = None, weight: float = 1
+    function: Any = None,
+    *,
+    by_hand: bool = False,
+    allow: Sequence[str] = (),
+    forbid: Sequence[str] = (),
+    given: Sequence[str] = (),
+    case: str | None = None,
+    weight: float = 1,
+    required: bool = False,
 ) -> Any:
     """Run `function` on the answers that its parameters name, and show the verdict.
 
     Parameters
     ----------
     function
-        The test. Write `@check.test` or `@check.test(forbid=[...])` above it.
+        The test. Write `@check.test` or `@check.test(...)` above it.
+    by_hand, allow
+        Refuses ready-made fitters, apart from the classes, functions and packages in `allow`.
     forbid
-        Names, such as "polyfit", that the answers and their helpers may not use.
+        Names, such as "lstsq", that the answers and their helpers may not use.
+    given
+        Helpers from a set-up cell, which may use what the student may not.
     case
         Names a part of the question, such as "edge cases", that earns its own share of the cell's
         points. A test without one must pass for the cell to earn any.
     weight
         The case's share, relative to the cell's other cases.
+    required
+        If this case fails, the others earn nothing either.
     """
+    lists = {"allow": allow, "forbid": forbid, "given": given}
+    rules: Message = {key: [x] if isinstance(x, str) else list(x) for key, x in lists.items()}
+    rules["by_hand"] = by_hand
     if function is None:
-        return functools.partial(test, forbid=forbid, case=case, weight=weight)
+        return functools.partial(test, **rules, case=case, weight=weight, required=required)
     examiner = _active.examiner or Examiner(functools.partial(respond, function.__globals__), _show)
     code = function.__code__
     trial = Trial(examiner, code.co_varnames[: code.co_argcount])
     before, _active.trial = _active.trial, trial
     try:
-        verdict = _run(trial, function, [forbid] if isinstance(forbid, str) else forbid)
+        verdict = _run(trial, function, rules)
     finally:
         _active.trial = before
-    examiner.publish(replace(verdict, case=case, weight=weight))
+    is_fatal = required and verdict.status != Status.PASSED
+    examiner.publish(replace(verdict, case=None if is_fatal else case, weight=weight))
     return None
 
 
@@ -90,9 +108,9 @@ def _show(verdict: Verdict) -> None:
     display(verdict, metadata={"knotwork": {"passed": verdict.status == Status.PASSED}})
 
 
-def _run(trial: Trial, function: FunctionType, forbid: Sequence[str]) -> Verdict:
+def _run(trial: Trial, function: FunctionType, rules: Message) -> Verdict:
     with contextlib.suppress(Failed):
-        answers = [trial.answer(name, forbid) for name in trial.names]
+        answers = [trial.answer(name, rules) for name in trial.names]
         try:
             if is_false(_returning_last_expression(function)(*answers)):
                 trial.fail(Status.WRONG, UNMET)

@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from knotwork.check import codec
@@ -63,17 +63,31 @@ class Trial:
         self.failure = self.failure or Verdict(status, message, mistake, cause=cause)
         raise Failed
 
-    def answer(self, name: str, forbid: Sequence[str]) -> Any:
+    def wrong(self, message: str, mistake: str | None = None) -> None:
+        """Fail. A test of several values goes on, so that its message names each wrong one."""
+        if self.calls or len(self.values) < 2:
+            self.fail(Status.WRONG, message, mistake)
+        first = self.failure or Verdict(Status.WRONG, message, mistake)
+        lines = dict.fromkeys([*first.message.split("\n"), *message.split("\n")])
+        self.failure = replace(first, message="\n".join(lines), mistake=first.mistake or mistake)
+
+    def answer(self, name: str, rules: Message) -> Any:
         """The student's value, or a stand-in for the student's function."""
-        reply = self.examiner.ask({"do": "look", "name": name, "forbid": list(forbid)})
+        reply = self.examiner.ask({"do": "look", "name": name, **rules})
         match reply:
             case {"is": "function"}:
                 return lambda *arguments, **keywords: self._call(Call(name, arguments, keywords))
-            case {"is": "forbidden", "name": str(used)} if used in forbid:
-                message = f"This one is to be done by hand, without `{used}`."
+            case {"is": "forbidden", "name": str(used)}:
+                is_safe = used in rules["forbid"] or not self.examiner.hidden
+                thing = f"`{clip(used, 60)}`" if is_safe else "a ready-made fitter"
+                message = f"This one is to be done by hand, without {thing}."
                 self.fail(Status.WRONG, message, message)
         self.values[name] = self._received(reply, name, call=None)
         return self.values[name]
+
+    def is_result(self, got: Any) -> bool:
+        """Whether `got` comes from a call, and is not itself one of the answers."""
+        return bool(self.calls) and not any(value is got for value in self.values.values())
 
     def call_behind(self, value: Any) -> Call | None:
         """The call that returned `value`, or else the latest."""
