@@ -28,6 +28,17 @@ MATRIX = np.arange(6.0).reshape(3, 2)
         (np.array([2.0, 1.0]), {1, 2}),
         (pd.Index(["x", "y"]), ["x", "y"]),
         ([], []),
+        (np.array([2.5]), 2.5),
+        ([[2.5]], 2.5),
+        (pd.Series([2.5], index=[7]), 2.5),
+        (pd.DataFrame([[2.5]]), 2.5),
+        ((np.array([1.0]), np.array([[2.0]]), np.array([True])), (1.0, 2.0, True)),
+        ([np.array([1.0]), 2.0], np.array([1.0, 2.0])),
+        ({"A": [1.0], "b": pd.Series([2.0])}, NAMED),
+        (np.array([[1.0], [2.0]]), [1, 2]),
+        (np.array([[1.0]]), [1.0]),
+        (NAMED[::-1].to_frame(), NAMED),
+        ((NAMED.to_frame(), [3.0]), (np.array([1.0, 2.0]), 3.0)),
         (" Ridge ", "ridge"),
         (np.bool_(False), False),
         (np.datetime64("2020-03"), pd.Timestamp("2020-03-01")),
@@ -48,10 +59,14 @@ def test_the_same_answer_in_another_form_passes(verdict, got, expected):
         ([], [1.0], "is empty"),
         (1.0, [1.0, 1.0], "is a single number, but should be a list"),
         ([1.0], [1.0, 1.0], "has 1 item, but should have 2"),
-        (np.array([1.0]), 1.0, "take the number out"),
-        (np.ones((2, 1)), np.ones(2), "one-dimensional"),
+        (np.ones(2), 1.0, "should be a single real number"),
+        (np.array([True]), 1.0, "is True or False"),
+        (np.ones((2, 2)), np.ones(2), "has shape (2, 2)"),
+        (np.ones((2, 1)), np.ones((2, 2)), "has shape (2, 1)"),
+        (np.ones((1, 2)), np.ones(2), "one-dimensional"),
+        (NAMED.set_axis(["b", "a"]).to_frame(), NAMED, "entry 'a'"),
         (MATRIX.T, MATRIX, "rows and columns are swapped"),
-        (NAMED.to_frame(), np.array([1, 2]), "is a DataFrame of shape (2, 1)"),
+        (TABLE, np.array([1, 2]), "is a DataFrame of shape (2, 2)"),
         ("1.0", 1.0, "without quotes"),
         (["1", "2"], [1, 2], "is a string"),
         (True, 1, "is True or False"),
@@ -59,7 +74,8 @@ def test_the_same_answer_in_another_form_passes(verdict, got, expected):
         (1 + 1j, 1, "real number"),
         (-2.0, 2.0, "wrong sign"),
         ((2, 1), (1, 2), "opposite order"),
-        (3.14, np.pi, "looks rounded"),
+        (3.1, np.pi, "looks rounded"),
+        (1230, 1234, "is not right"),
         ({1, 2}, [1, 2], "order matters"),
         ([1, 2], NAMED, "a label for each value"),
         (NAMED.set_axis(["b", "a"]), NAMED, "entry 'a' that is not right"),
@@ -96,6 +112,13 @@ def test_mistakes_are_tried_in_order_and_only_on_wrong_answers(verdict, got, mis
     mistakes |= {"Doubled.": [2, 4], "Again.": [2, 4], "Summed.": 3}
     body = "check.equal(answer, [1, 2], mistakes=mistakes)"
     assert verdict(f"answer = {got}", body, mistakes=mistakes).mistake == mistake
+
+
+def test_a_predicate_sees_the_expected_form(verdict):
+    body = (
+        "check.equal(answer, (1.0, [2.0, 3.0]), mistakes={'M.': lambda got: got[1] @ got[1] > 50})"
+    )
+    assert verdict("answer = [1.0], np.array([[6.0], [7.0]])", body).mistake == "M."
 
 
 def test_what_and_otherwise_join_the_message(verdict):

@@ -98,6 +98,25 @@ def test_a_required_case_that_fails_decides_the_whole_cell(verdict):
     assert verdict("answer = 2", body, options="case='edge'").case == "edge"
 
 
+@pytest.mark.parametrize("hidden", [False, True])
+def test_each_wrong_value_is_named(verdict, hidden):
+    body = "check.equal(a, 7351.5)\ncheck.equal(b, 2.5)\ncheck.equal(c, 9119.5, mistakes={'M.': 3})"
+    body += "\ncheck.form(d, 0.0)\ncheck.that(d > 0, 'This rests on the form of d.')"
+    result = verdict("a, b, c, d = 1, 2.5, 3, 'x'", body, of="a, b, c, d", hidden=hidden)
+    first, second, third = result.message.splitlines()
+    assert (first, second, result.mistake) == ("`a` is not right.", "M.", "M.")
+    assert third.startswith("`d` is a string")
+
+
+def test_each_wrong_item_of_a_result_is_named(verdict):
+    body = "check.equal(answer(7351), (9119.5, 2.5, 3.5, [1.5, 2.5]))"
+    result = verdict("def answer(x): return 1, 2.5, -3.5, [1.5]", body, hidden=True)
+    assert result.message == (
+        "The result of `answer` has a first item that is not right, and a third item that has "
+        "the wrong sign, and a fourth item that has too few items."
+    )
+
+
 def test_outside_the_grader_a_test_shows_its_verdict_and_does_not_raise(capsys, monkeypatch):
     source = "answer = 1\n@check.test\ndef _(answer): check.equal(answer, missing_setup)"
     exec(source, {"check": check})

@@ -1,14 +1,16 @@
-"""The checks that a test makes. The first to fail ends it and gives its message."""
+"""The checks that a test makes. The first to fail ends it, unless it has several values."""
 
 import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from knotwork.check.compare import Comparison, Mismatch
+from knotwork.check.forms import conformed, numbers_in
+from knotwork.check.rounding import precision
 from knotwork.check.running import current_trial
 from knotwork.check.trial import Trial
 from knotwork.check.verdict import Status
@@ -29,6 +31,9 @@ def equal(
 ) -> None:
     """Require `got` to match `expected`, in form and in value.
 
+    A one-item array will do for a number, a column for a vector, and three significant digits for
+    a float, unless one of the `mistakes` rounds to the same.
+
     Parameters
     ----------
     got
@@ -46,10 +51,25 @@ def equal(
     """
     trial = current_trial()
     trial.checked_value = True
-    comparison = Comparison(rtol, atol)
-    if mismatch := comparison.mismatch(got, expected):
-        _name_mistake(trial, got, mistakes, comparison, what)
-        _complain(trial, got, mismatch, what, otherwise, expected)
+    comparison, exact = Comparison(rtol, atol), Comparison(rtol, atol, digits=np.inf)
+    value, lenient = conformed(got, expected), comparison
+    if not exact.mismatch(value, expected):
+        return
+    if trial.is_result(got) and trial.examiner.check_passed:
+        # The visible check made no complaint about this function's rounding, so it is too late to.
+        digits, places = precision(numbers_in(value))
+        lenient = replace(comparison, digits=digits, places=places)
+    if mismatch := lenient.mismatch(value, expected):
+        if found := _mistakes_in(got, expected, mistakes, comparison):
+            _name_mistake(trial, found[0], what)
+        else:
+            _complain(trial, got, mismatch, what, otherwise, expected)
+        return
+    # A mistake that fits the right value too was written for answers already known to be wrong.
+    harmless = _mistakes_in(expected, expected, mistakes, exact)
+    if found := [m for m in _mistakes_in(got, expected, mistakes, lenient) if m not in harmless]:
+        text = "may only be rounded too far, but it looks like a mistake"
+        _complain(trial, got, Mismatch(text, text), what, found[0], expected)
 
 
 def form(
@@ -58,6 +78,7 @@ def form(
     *,
     mistakes: Mistakes | None = None,
     rtol: float = 1e-3,
+    digits: int = 0,
     what: str | None = None,
 ) -> None:
     """Require `got` to have the form of `like` and to be none of the `mistakes`.
@@ -72,13 +93,20 @@ def form(
         As for `equal`.
     rtol
         How close to a mistake `got` must be to count as it.
+    digits
+        How many significant digits the right value shows when rounded to three: 3 for 4.27, and 2
+        for 4.20. A value that shows fewer is refused here, before the hidden test can refuse it.
     """
     trial = current_trial()
     trial.checked_form = True
-    comparison = Comparison(rtol, atol=1e-12)
-    _name_mistake(trial, got, mistakes, comparison, what)
-    if mismatch := replace(comparison, form_only=True).mismatch(got, like):
+    comparison, value = Comparison(rtol, atol=1e-12), conformed(got, like)
+    if found := _mistakes_in(got, like, mistakes, comparison):
+        _name_mistake(trial, found[0], what)
+    elif mismatch := replace(comparison, form_only=True).mismatch(value, like):
         _complain(trial, got, mismatch, what)
+    elif digits and (not (shown := numbers_in(value)).any() or precision(shown)[0] < digits):
+        text = "has too few significant digits to be right. If you rounded it, keep at least three"
+        _complain(trial, got, Mismatch(text, text), what)
 
 
 def choice(got: Any, options: Sequence[str], *, many: bool = False) -> Any:
@@ -127,19 +155,21 @@ def _option(pick: Any, known: dict[str, str]) -> str | None:
     return known.get(text) or known.get(text.strip("(). "))
 
 
-def _name_mistake(
-    trial: Trial, got: Any, mistakes: Mistakes | None, comparison: Comparison, what: str | None
-) -> None:
-    comparison = replace(comparison, is_mistake=True)
-    for message, value in (mistakes or {}).items():
-        matches = False
+def _mistakes_in(
+    got: Any, like: Any, mistakes: Mistakes | None, comparison: Comparison
+) -> list[str]:
+    comparison, found = replace(comparison, is_mistake=True), []
+    for message, sign in (mistakes or {}).items():
         # A predicate is written for answers of the right form, and may raise on any other.
         with contextlib.suppress(Exception), np.errstate(all="ignore"):
-            matches = bool(value(got)) if callable(value) else not comparison.mismatch(got, value)
-        if matches:
-            trial.fail(
-                Status.WRONG, f"{_capitalized(what)}: {message}" if what else message, message
-            )
+            value = conformed(got, like if callable(sign) else sign)
+            if sign(value) if callable(sign) else not comparison.mismatch(value, sign):
+                found.append(message)
+    return found
+
+
+def _name_mistake(trial: Trial, mistake: str, what: str | None) -> None:
+    trial.wrong(f"{_capitalized(what)}: {mistake}" if what else mistake, mistake)
 
 
 def _capitalized(text: str) -> str:
@@ -164,7 +194,7 @@ def _complain(
     what: str | None,
     otherwise: str | None = None,
     expected: Any = None,
-) -> NoReturn:
+) -> None:
     call, hidden = trial.call_behind(got), trial.examiner.hidden
     if got is None:
         trial.fail_if_nothing_returned(call)
@@ -176,7 +206,7 @@ def _complain(
     message += " on a hidden case." if hidden and call and not (what or mismatch.in_form) else "."
     message += f" {otherwise}" if otherwise else ""
     # Without a call the expected value is the answer itself, which must not be given away.
-    if call and not hidden and not any(value is got for value in trial.values.values()):
+    if trial.is_result(got) and not hidden:
         message += f"\n    call      {call}\n    got       {show(got)}"
         message += f"\n    expected  {show(expected)}" if expected is not None else ""
-    trial.fail(Status.WRONG, message)
+    trial.wrong(message)

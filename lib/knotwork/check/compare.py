@@ -1,13 +1,18 @@
 """Whether an answer matches an expected value, whose structure says what form is wanted."""
 
 import datetime
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from knotwork.check.codec import is_pandas
+from knotwork.check.forms import as_floats, folded, is_labelled, is_sequence, unwrapped
+from knotwork.check.rounding import DIGITS, is_rounding, precision
 from knotwork.check.wording import is_number, kind, listing, show
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 @dataclass(frozen=True)
@@ -18,13 +23,6 @@ class Mismatch:
     discreet: str
     in_form: bool = True
 
-    def within(self, part: str, discreet_part: str = "a part") -> "Mismatch":
-        return replace(
-            self,
-            plain=f"has {part} that {self.plain}",
-            discreet=f"has {discreet_part} that {self.discreet}",
-        )
-
 
 def _form(text: str) -> Mismatch:
     return Mismatch(text, text)
@@ -32,6 +30,9 @@ def _form(text: str) -> Mismatch:
 
 def _value(text: str = "is not right") -> Mismatch:
     return Mismatch(text, text, in_form=False)
+
+
+_REVERSED = _value("has the right numbers in the opposite order")
 
 
 def _other_kind(got: Any, wanted: str, advice: str = "") -> Mismatch:
@@ -42,46 +43,22 @@ def _other_kind(got: Any, wanted: str, advice: str = "") -> Mismatch:
     )
 
 
-def _is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple | np.ndarray) or is_pandas(value, "Series", "Index")
-
-
-def _is_labelled(value: Any) -> bool:
-    return isinstance(value, dict) or is_pandas(value, "Series", "DataFrame")
-
-
-def _unwrapped(value: Any) -> Any:
-    return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
-
-
-def _numbers(value: Any) -> np.ndarray | None:
-    """`value` as a regular array of floats, if it is one."""
-    try:
-        array = np.asarray(value)
-        if array.dtype == object:
-            array = np.array(array.tolist())
-    except (ValueError, TypeError):
-        return None
-    if array.dtype.kind == "c" and np.all(np.abs(array.imag) <= 1e-12 * np.abs(array)):
-        array = array.real
-    return array.astype(float) if array.dtype.kind in "biuf" else None
-
-
-def _key(label: Any) -> Any:
-    return label.strip().casefold() if isinstance(label, str) else label
-
-
 @dataclass(frozen=True)
 class Comparison:
-    """With `form_only`, any finite values will do. With `is_mistake`, NaN matches NaN."""
+    """With `form_only`, any finite values will do. With `is_mistake`, NaN matches NaN.
+
+    A number may be rounded, to at least `digits` significant digits or `places` decimal places.
+    """
 
     rtol: float
     atol: float
     form_only: bool = False
     is_mistake: bool = False
+    digits: float = DIGITS
+    places: float = np.inf
 
     def mismatch(self, got: Any, expected: Any) -> Mismatch | None:
-        got, expected = _unwrapped(got), _unwrapped(expected)
+        got, expected = unwrapped(got), unwrapped(expected)
         if expected is None:
             return None if got is None else _other_kind(got, "None")
         if isinstance(expected, bool | np.bool_):
@@ -91,16 +68,16 @@ class Comparison:
         if isinstance(expected, str):
             if not isinstance(got, str):
                 return _other_kind(got, "a string")
-            return self._same(_key(got), _key(expected))
+            return self._same(folded(got), folded(expected))
         if is_number(expected):
             return self._number(got, expected)
         if isinstance(expected, set | frozenset):
             return self._set(got, expected)
-        if _is_labelled(expected):
+        if is_labelled(expected):
             return self._labelled(got, expected)
-        if _is_sequence(expected) or isinstance(expected, range):
+        if is_sequence(expected) or isinstance(expected, range):
             return self._sequence(got, expected)
-        if _is_sequence(got) or _is_labelled(got):
+        if is_sequence(got) or is_labelled(got):
             return _other_kind(got, kind(expected))
         if isinstance(expected, datetime.date | np.datetime64):
             return self._date(got, expected)
@@ -117,19 +94,24 @@ class Comparison:
         return self._same(pd.Timestamp(got), pd.Timestamp(expected))
 
     def _number(self, got: Any, expected: Any) -> Mismatch | None:
-        if is_number(got) and (number := _numbers(got)) is not None:
-            return self._values(number, np.asarray(expected, float))
-        advice = ""
-        if isinstance(got, str):
-            advice = ", without quotes or formatting"
-        elif (array := _numbers(got)) is not None and array.ndim and array.size == 1:
-            advice = ": take the number out of it, with `np.asarray(...).item()`"
+        if is_number(got) and (number := as_floats(got)) is not None:
+            return self._values(number, expected)
+        advice = ", without quotes or formatting" * isinstance(got, str)
         return _other_kind(got, "a single real number", advice)
 
-    def _values(self, got: np.ndarray, expected: np.ndarray) -> Mismatch | None:
-        def close(values: np.ndarray, rtol: float = self.rtol) -> bool:
-            with np.errstate(all="ignore"):
-                return np.allclose(values, expected, rtol, self.atol, equal_nan=self.is_mistake)
+    def _values(self, got: np.ndarray, expected: Any) -> Mismatch | None:
+        # An integer is a count or a position, and the next round number is another one.
+        is_exact, wanted = np.asarray(expected).dtype.kind in "biu", as_floats(expected)
+        wanted = np.asarray(expected, float) if wanted is None else wanted
+
+        @np.errstate(all="ignore")
+        def close(got: Any, digits: float = self.digits, places: float = self.places) -> bool:
+            near = np.isclose(got, wanted, self.rtol, self.atol, equal_nan=self.is_mistake)
+            if is_exact or near.all():
+                return bool(near.all())
+            rounded = is_rounding(got, wanted, self.atol + self.rtol * abs(wanted), digits, places)
+            # Without `atol`, the test is about values that only look like zero.
+            return bool(np.all(near | rounded & ((got != 0) | (self.atol > 0))))
 
         if not self.is_mistake and not np.isfinite(got).all():
             thing = "NaN (not a number)" if np.isnan(got).any() else "infinity"
@@ -144,46 +126,43 @@ class Comparison:
         if close(-got):
             return _value("has the wrong sign")
         if got.ndim == 1 and close(got[::-1]):
-            return _value("has the right numbers in the opposite order")
-        if any(np.array_equal(got, expected.round(d)) for d in range(1, 8)) and np.any(got % 1):
+            return _REVERSED
+        if got.any() and close(got, *precision(got)):
             return _value("is close, but looks rounded: keep all its digits")
         return _value()
 
     def _sequence(self, got: Any, expected: Any) -> Mismatch | None:
-        labelled_parts = isinstance(expected, list | tuple) and any(map(_is_labelled, expected))
-        wanted = None if labelled_parts else _numbers(expected)
+        labelled_parts = isinstance(expected, list | tuple) and any(map(is_labelled, expected))
+        wanted = None if labelled_parts else as_floats(expected)
         if is_pandas(got, "DataFrame"):
             if wanted is None or wanted.ndim != 2 or isinstance(expected, tuple):
-                advice = ': one column is `df["name"]`, with single brackets' * (got.shape[1] == 1)
-                return _other_kind(got, kind(expected, size=False), advice)
-        elif not _is_sequence(got):
+                return _other_kind(got, kind(expected, size=False))
+        elif not is_sequence(got):
             advice = ", since the order matters" * isinstance(got, set)
             return _other_kind(got, kind(expected, size=False), advice)
         if len(got) == 0 and len(expected):
             return _form("is empty")
-        if wanted is not None and (array := _numbers(got)) is not None:
+        if wanted is not None and (array := as_floats(got)) is not None:
             if array.shape == wanted.shape:
-                return self._values(array, wanted)
+                whole = self._values(array, expected)
+                if whole is _REVERSED or not isinstance(expected, tuple):
+                    return whole
+                return _items(map(self._values, array, expected), expected)
             if not isinstance(expected, tuple) or len(got) != len(expected):
                 return _other_shape(array.shape, wanted.shape)
         if len(got) != len(expected):
             return _other_shape((len(got),), (len(expected),))
         items = got.to_numpy() if is_pandas(got, "DataFrame") else got
-        return _worst(
-            found.within(f"an item (at position {index})", "an item")
-            for index, pair in enumerate(zip(items, expected, strict=True))
-            if (found := self.mismatch(*pair))
-        )
+        return _items(map(self.mismatch, items, expected), expected)
 
     def _set(self, got: Any, expected: Any) -> Mismatch | None:
-        if not (_is_sequence(got) or isinstance(got, set)):
+        if not (is_sequence(got) or isinstance(got, set)):
             return _other_kind(got, "a set or a list")
         if len(got) == 0 and expected:
             return _form("is empty")
         if self.form_only:
             like = next(iter(expected), None)
-            found = (self.mismatch(item, like) for item in got if expected)
-            return _worst(mismatch.within("an item", "an item") for mismatch in found if mismatch)
+            return _each(("an item", "an item", self.mismatch(x, like)) for x in got if expected)
         if len(got) == len(expected) and all(
             any(self.mismatch(item, wanted) is None for item in got) for wanted in expected
         ):
@@ -209,7 +188,7 @@ class Comparison:
 
     def _by_key(self, got: Any, expected: Any, noun: str) -> Mismatch | None:
         labels = list(expected.keys())
-        key = _key if len(set(map(_key, labels))) == len(labels) else lambda label: label
+        key = folded if len(set(map(folded, labels))) == len(labels) else lambda label: label
         parts = {key(label): part for label, part in got.items()}
         if missing := [label for label in labels if key(label) not in parts]:
             return Mismatch(
@@ -223,16 +202,27 @@ class Comparison:
                 f"has a {noun} too many: {extra or 'one is repeated'}", f"has a {noun} too many"
             )
         entry = "a column" if noun == "column" else "an entry"
-        return _worst(
-            found.within(f"{entry} {show(label)}", entry)
+        return _each(
+            (f"{entry} {show(label)}", entry, self.mismatch(parts[key(label)], wanted))
             for label, wanted in expected.items()
-            if (found := self.mismatch(parts[key(label)], wanted))
         )
 
 
-def _worst(mismatches: Any) -> Mismatch | None:
-    """The first fault of form, else the first of value."""
-    return min(mismatches, key=lambda mismatch: not mismatch.in_form, default=None)
+def _items(mismatches: Iterable[Mismatch | None], expected: Any) -> Mismatch | None:
+    """A tuple's places are in the question, but a list's may depend on a hidden input."""
+    if isinstance(expected, tuple) and len(expected) <= len(_ORDINALS):
+        names = [f"a {ordinal} item" for ordinal in _ORDINALS]
+        return _each(zip(names, names, mismatches, strict=False))
+    return _each((f"an item (at position {i})", "an item", m) for i, m in enumerate(mismatches))
+
+
+def _each(parts: Iterable[tuple[str, str, Mismatch | None]]) -> Mismatch | None:
+    """Names the first few wrong parts. Each comes with its plain name and its discreet one."""
+    wrong = [(name, discreet, found) for name, discreet, found in parts if found][: len(_ORDINALS)]
+    plain = dict.fromkeys(f"{name} that {found.plain}" for name, _, found in wrong)
+    discreet = dict.fromkeys(f"{name} that {found.discreet}" for _, name, found in wrong)
+    texts = ["has " + ", and ".join(clauses) for clauses in (plain, discreet)]
+    return Mismatch(texts[0], texts[1], any(m.in_form for *_, m in wrong)) if wrong else None
 
 
 def _other_shape(got: tuple[int, ...], wanted: tuple[int, ...]) -> Mismatch:
@@ -242,7 +232,7 @@ def _other_shape(got: tuple[int, ...], wanted: tuple[int, ...]) -> Mismatch:
             f"has too {'few' if got < wanted else 'many'} items",
         )
     advice = ""
-    if len(wanted) == 1 and got in ((*wanted, 1), (1, *wanted)):
+    if len(wanted) == 1 and got == (1, *wanted):
         advice = ": make it one-dimensional, for instance with `np.ravel`"
     elif got == wanted[::-1]:
         advice = ": its rows and columns are swapped"
