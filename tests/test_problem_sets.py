@@ -2,6 +2,7 @@
 
 One set:                      pytest tests/test_problem_sets.py -k ps10
 Every attempt's diagnosis:    pytest tests/test_problem_sets.py -k "ps10 and attempted" -s
+Every rounding and form too:  pytest tests/test_problem_sets.py -k ps10 --full
 """
 
 from pathlib import Path
@@ -23,9 +24,15 @@ ASPECTS = (
     Review.exercise,
     Review.independence,
     Review.attempted_answers,
-    Review.replaying,
+    Review.constant_answers,
     Review.degenerate_answers,
+    Review.usual_forms,
+    Review.usual_roundings,
+    pytest.param(Review.other_forms, marks=pytest.mark.full),
+    pytest.param(Review.other_roundings, marks=pytest.mark.full),
+    pytest.param(Review.attempts_in_other_forms, marks=pytest.mark.full),
 )
+NEED_POINTS = (Review.layout, Review.attempted_answers, Review.attempts_in_other_forms)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +45,7 @@ def pool():
 @pytest.mark.parametrize("name", MASTERS, scope="module")
 def test_set_is_fair(pool, name, aspect):
     review = Review(pool, MASTERS[name])
-    if not review.set.points and aspect not in (Review.master, Review.exercise):
+    if not review.set.points and aspect in NEED_POINTS:
         pytest.skip("a rehearsal carries no points")
     if faults := list(aspect(review)):
         pytest.fail("\n".join(["", *faults]), pytrace=False)

@@ -89,7 +89,17 @@ def divided_by_n():
     typical_miss = np.sqrt(np.mean((y - intercept - slope * x) ** 2))
 
 
-@wrong("q3", says="`.iloc[0]`")
+@right("q3")
+def left_in_arrays():
+    from sklearn.linear_model import LinearRegression
+
+    x, y = gentoo[["flipper_length_mm"]].to_numpy(), gentoo[["body_mass_g"]].to_numpy()
+    model = LinearRegression().fit(x, y)
+    gain, mass_at_220 = model.coef_ * 10, model.predict([[220]])
+    typical_miss = np.std(y - model.predict(x), axis=0, ddof=2)
+
+
+@right("q3")
 def prediction_left_in_a_series():
     fit = smf.ols("body_mass_g ~ flipper_length_mm", data=gentoo).fit()
     gain = 10 * fit.params["flipper_length_mm"]
@@ -176,6 +186,13 @@ def r_not_squared():
 def old_intercept_rearranged():
     def reverse_line(intercept, slope, r, mean_x):
         return -intercept / slope, r**2 / slope
+
+
+@right("q6")
+def rounded_to_four_places():
+    def reverse_line(intercept, slope, r, mean_x):
+        back = r**2 / slope
+        return round(mean_x - back * (intercept + slope * mean_x), 4), round(back, 4)
 
 
 @right("q6")

@@ -32,6 +32,13 @@ def polyfit_read_backwards():
         return slope, np.std(y - intercept - slope * x, ddof=2) / np.sqrt(len(x) * x.var())
 
 
+@wrong("q1", says="without `cov=`")
+def polyfits_own_covariance():
+    def slope_and_se(x, y):
+        line, covariance = np.polyfit(x, y, 1, cov=True)
+        return line[0], covariance[0, 0] ** 0.5
+
+
 @right("q1")
 def from_the_correlation():
     def slope_and_se(x, y):

@@ -24,6 +24,21 @@ def separate_lines():
         return [y.mean() - predictors.mean(axis=0) @ slopes, *slopes]
 
 
+@wrong("q1", says="without `GLS`")
+def generalized_least_squares():
+    import statsmodels.api as sm
+
+    def coefficients(predictors, y):
+        return sm.GLS(y, sm.add_constant(predictors)).fit().params
+
+
+@wrong("q1", says="without `ridge_path`")
+def ridge_without_a_penalty():
+    def coefficients(predictors, y):
+        path = kw.ridge_path(predictors, y, [0])
+        return np.r_[path.intercepts[0], path.coefs.iloc[0]]
+
+
 @right("q1")
 def centred_first():
     def coefficients(predictors, y):

@@ -241,6 +241,13 @@ def shifted_the_wrong_way():
 
 
 @right("q7")
+def left_as_the_t_test_gives_them():
+    def gap_at(y, x, d, at):
+        test = sm.OLS(y, np.c_[np.ones(len(y)), x, d, x * d]).fit().t_test([0, 0, 1, at])
+        return test.effect, test.sd
+
+
+@right("q7")
 def from_the_covariance_matrix():
     def gap_at(y, x, d, at):
         fit = smf.ols("y ~ x * d", {"y": y, "x": x, "d": d}).fit()

@@ -126,6 +126,12 @@ def squared_after_summing():
         return np.sqrt((a @ np.linalg.pinv(X) @ sm.OLS(y, X).fit().resid) ** 2)
 
 
+@wrong("q4", says="without `cov_type`")
+def robust_option_of_the_fit():
+    def robust_se(X, y, a):
+        return np.sqrt(a @ sm.OLS(y, X).fit(cov_type="HC0").cov_params() @ a)
+
+
 @right("q4")
 def as_a_sandwich():
     def robust_se(X, y, a):

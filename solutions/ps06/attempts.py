@@ -114,6 +114,18 @@ def columns_for_rank():
 
 
 @right("q4")
+def under_the_librarys_names():
+    def scores(X, y):
+        from collections import namedtuple
+
+        fit = sm.OLS(y, X).fit()
+        n, k = len(y), np.linalg.matrix_rank(X)
+        llf = stats.norm.logpdf(fit.resid, scale=np.sqrt(fit.ssr / n)).sum()
+        result = namedtuple("Scores", "llf aic bic")
+        return result(llf=llf, aic=2 * k - 2 * llf, bic=k * np.log(n) - 2 * llf)
+
+
+@right("q4")
 def by_adding_log_densities():
     def scores(X, y):
         e, k = y - X @ np.linalg.pinv(X, 1e-12) @ y, np.linalg.matrix_rank(X)

@@ -61,6 +61,12 @@ def all_that_lstsq_returns():
         return np.linalg.lstsq(X, y)
 
 
+@wrong("q2", says="without `best_knots`")
+def a_search_with_no_choice():
+    def fit_stick(x, y, knots):
+        return kw.best_knots(x, y, len(knots), knots).coef
+
+
 @right("q2")
 def normal_equations():
     def fit_stick(x, y, knots):

@@ -82,6 +82,14 @@ def identity_forgotten():
         return y.mean() - X.mean(axis=0) @ slopes, slopes
 
 
+@wrong("q2", says="without `cross_validate_path`")
+def the_refit_of_a_cross_validation():
+    def ridge_formula(X, y, lam):
+        cv = kw.cross_validate_path(X, y, "ridge", [lam], folds=2)
+        heights = cv.predict(np.vstack([np.zeros(X.shape[1]), np.eye(X.shape[1])]))
+        return heights[0], heights[1:] - heights[0]
+
+
 @right("q2")
 def penalty_as_extra_rows():
     def ridge_formula(X, y, lam):
