@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.16
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.10

@@ -11,9 +11,7 @@ This file keeps to syntax that any Python 3 can read, so that an old one gets th
 import sys
 
 if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit(
-        "Knotwork needs Python 3.11, 3.12 or 3.13, and this is " + sys.version.split()[0] + "."
-    )
+    sys.exit("Knotwork needs Python 3.11 to 3.15, and this is " + sys.version.split()[0] + ".")
 
 import hashlib
 import importlib.util
@@ -30,7 +28,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.json"
 LOG = VENV / "install.log"
-PROXY = "configurable-http-proxy@5.3.0"
+PROXY = "configurable-http-proxy@5.4.0"
 OFFLINE = "NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|from versions: none"
 
 

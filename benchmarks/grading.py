@@ -104,7 +104,7 @@ def measure(folder: Path, assignment: str, options: argparse.Namespace) -> list[
     stock = stock_seconds(course, assignment, students, sample)
     note = f"peak {first.megabytes:,.0f} MB; stock scaled from {sample} students"
     rows = [
-        Row(f"{assignment}, {students} students", first.seconds, "stock nbgrader", stock, 10, note),
+        Row(f"{assignment}, {students} students", first.seconds, "stock nbgrader", stock, 25, note),
         Row(f"{assignment}, again with nothing new", again.seconds),
     ]
     if options.large:

@@ -19,8 +19,8 @@ jobs:
         with:
           # The packaging tests install into both; the last one is the default.
           python-version: |
-            3.13
             3.11
+            3.15
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run
@@ -31,10 +31,10 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"]
         include:
           - os: ubuntu-latest
-            python: "3.12"
+            python: "3.13"
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:

@@ -61,7 +61,7 @@ def test_every_declared_value_gets_dots_beside_a_function(course):
     edit(course, "q3-visible", "def _(middle)", "def _(low, middle, scale)")
     region = "### BEGIN SOLUTION\n{}\n### END SOLUTION\n"
     function = "def scale(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
-    source = function + region.format("low = 1") + "# Now:\n" + region.format("middle = 2")
+    source = function + region.format("low = 1") + "# Now:\n" + region.format("middle = 170")
     edit(course, "q3-answer", "", source)
     build_exercise(course, "ps01")
     lines = cells(exercise(course))["q3-answer"].source.splitlines()

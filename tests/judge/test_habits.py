@@ -165,7 +165,7 @@ def test_what_passes_in_the_kernel_passes_in_the_judge(kernel, roomy, habit):
     notebook.cells[at:at] = map(new_code_cell, before)
 
     given = [classroom.cell(notebook, name).source for name in ("setup", "q3-setup")]
-    for source in ("%reset -f", *given, *HABITS[habit], "assert middle == 170"):
+    for source in ("%reset -f\n__spec__ = None", *given, *HABITS[habit], "assert middle == 170"):
         reply = kernel.execute_interactive(source, timeout=120, output_hook=lambda message: None)
         assert reply["content"]["status"] == "ok", (source, reply["content"].get("evalue"))
 

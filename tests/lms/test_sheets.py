@@ -1,141 +1,163 @@
+"""Each system's sheet: who is in it, which column is the set's, and the copy that goes back."""
+
 import csv
 import io
 import random
-from types import SimpleNamespace
 
+import openpyxl
 import pytest
-from knotwork.grading.sheets import fill, import_obstacles, read_sheet, write_filled
 
 from knotwork.errors import KnotworkError
+from knotwork.lms.filling import Score, fill, find_column, write_filled
+from knotwork.lms.systems import read_sheet
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Problem Set 1 (501),ps10 (510),ps01 Current Score
 ,,,,,Manual Posting,,
     Points Possible,,,,,10.00,20.00,(read only)
-"Ä, ""One"" Jr.",101,00555,one@example.org,"A; B",<101>,3.50,35.00
-"=""=1+1\""",102,00777,two,A,<102>,,
-"C, Three",103,00103,three,A,<103>,EX,
+"Müller, ""Jürgen"" Jr.",101,00555,one@example.org,"A; B",<1>,3.50,35.00
+=1+1,102,00777,two,A,<2>,,
+"Pérez, José",103,00103,three,A,<3>,EX,
 """
 MOODLE = """\
 Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",\
 "Last modified (submission)","Last modified (grade)","Feedback comments"
-"Participant 101","Ä One",one@example.org,Submitted,<101>,10.00,Yes,"Monday, 5 October",-,"a,
+"Participant 101","Jürgen Müller",one@example.org,Submitted,<1>,10.00,Yes,"5 October",-,"- a,
 b"
-"Participant 102","B Two",two@example.org,Submitted,<102>,10.00,Yes,-,-,
-"Participant 103","C Three",three@example.org,"No submission",<103>,10.00,Yes,-,-,
+"Participant 102","B Two",two@example.org,Submitted,<2>,10.00,Yes,-,-,
+"Participant 103","José Pérez",three@example.org,"No submission",<3>,10.00,Yes,-,-,
 """
 GERMAN = """\
 ID;Name;Matrikelnummer;E-Mail-Adresse;Status;Bewertung;Bestwertung;Änderbar;Abgabe;Bewertet
-Teilnehmer/in101;Ä One;5;one@example.org;Abgegeben;<101>;10,00;Ja;-;-
-Teilnehmer/in102;B Two;6;two@example.org;Abgegeben;<102>;10,00;Ja;-;-
-Teilnehmer/in103;C Three;7;three@example.org;Keine Abgabe;<103>;10,00;Ja;-;-
+Teilnehmer/in101;Jürgen Müller;5;one@example.org;Abgegeben;<1>;10,00;Ja;-;-
+Teilnehmer/in102;Jürgen Groß;6;two@example.org;Abgegeben;<2>;10,00;Ja;-;-
+Teilnehmer/in103;José Pérez;7;three@example.org;Keine Abgabe;<3>;10,00;Ja;-;-
 """
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,\
+PS 1 Points Grade <Numeric MaxPoints:10.00 Weight:5 Category:PS 10>,\
+PS 10 Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator
+#555,#one,Müller,Jürgen,<1>,3.5,#
+#777,#two,Two,B,<2>,,#
+#103,#three,Pérez,José,<3>,,#
+"""
+BLACKBOARD = """\
+"Last Name","First Name","Username","Student ID","Last Access","Availability",\
+"Total [Total Pts: up to 30 Score] |90","PS 1 [Total Pts: 10.00 Score] |1344236",\
+"PS 10 [Total Pts: 20 Score] |1344237"
+"Müller","Jürgen","one","555","2027-01-05 10:00:00","Yes","3.5","<1>","3.5"
+"Two","B","two","777","","Yes","","<2>",""
+"Pérez","José","three","103","","Yes","","<3>",""
+"""
+GRADESCOPE = """\
+Name,SID,Email,Total Score,Max Points,Status
+Jürgen Müller,555,one@example.org,<1>,10.00,Graded
+B Two,777,two@example.org,<2>,10.00,Graded
+José Pérez,103,three@example.org,<3>,10.00,Missing
+"""
+# The system, the marks 7.5 and 0 as it needs them, and the columns that its copy leaves out.
+SHEETS = [
+    (CANVAS, "canvas", "7.5", "0", {6, 7}),
+    (MOODLE, "moodle", "7.5", "0.00", set()),
+    (GERMAN, "moodle", "7,5", "0,00", set()),
+    (BRIGHTSPACE, "brightspace", "7.5", "0", {5}),
+    (BLACKBOARD, "blackboard", "7.5", "0", {6, 8}),
+    (GRADESCOPE, "gradescope", "7.5", "0", set()),
+]
+SCORES = [Score(7.5, 10, ""), Score(0, 10, ""), Score(None, 10, "awaits marking")]
+each_system = pytest.mark.parametrize(
+    ("template", "lms", "first", "zero", "dropped"), SHEETS, ids=[each[1] for each in SHEETS]
+)
 
 
-def text(template, **cells):
-    for student in ("101", "102", "103"):
-        template = template.replace(f"<{student}>", cells.get(f"s{student}", ""))
-    return template
+def cells(template, *marks):
+    """The sheet's rows, with these marks for its first students."""
+    marks = dict(zip(("<1>", "<2>", "<3>"), [*marks, "", "", ""], strict=False))
+    rows = csv.reader(io.StringIO(template), delimiter=";" if template[2] == ";" else ",")
+    return [[marks.get(cell, cell) for cell in row] for row in rows]
 
 
-def mark(student, score, status="graded", lms_id=""):
-    fields = {"student": student, "name": "", "lms_id": lms_id, "status": status}
-    return SimpleNamespace(**fields, email="", final=score, max_score=10.0)
+def without(rows, dropped):
+    guarded = [["'=1+1" if cell == "=1+1" else cell for cell in row] for row in rows]
+    return [[cell for at, cell in enumerate(row) if at not in dropped] for row in guarded]
 
 
-MARKS = [mark("101", 7.5), mark("102", 0.0), mark("103", None, "needs-manual"), mark("999", 9.0)]
+def saved(rows, encoding="utf-8", **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue().encode(encoding)
 
 
 @pytest.fixture
 def export(tmp_path):
-    def run(content, marks=MARKS, **options):
-        original = content if isinstance(content, bytes) else content.encode()
-        (tmp_path / "in.csv").write_bytes(original)
+    def run(content, scores=SCORES, column=None, scale=None):
+        (tmp_path / "in.csv").write_bytes(content if isinstance(content, bytes) else saved(content))
         sheet = read_sheet(tmp_path / "in.csv")
-        filling = fill(sheet, "ps01", marks, **options)
+        by_row = dict(zip(sheet.students, scores, strict=True))
+        filling = fill(sheet, find_column(sheet, "ps01", column), by_row, scale)
         write_filled(sheet, [filling], tmp_path / "out.csv")
-        assert sheet.path.read_bytes() == original
-        return (tmp_path / "out.csv").read_bytes(), filling
+        with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.reader(file)), filling
 
     return run
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(("template", "first"), [(CANVAS, "7.5"), (MOODLE, "7.5"), (GERMAN, "7,5")])
-def test_only_the_marks_change(export, template, first, ending, encoding):
-    template = template.replace("\n", ending)
-    written, filling = export(text(template).encode(encoding))
-    assert written == text(template, s101=first, s102="0").encode(encoding)
-    assert filling.unmatched == ["999"]
-    ((reason, (person,)),) = filling.left.items()
-    assert "awaits marking" in reason and person.endswith("(103)")
+@each_system
+def test_the_copy_has_the_marks_and_no_other_assignments(
+    export, tmp_path, template, lms, first, zero, dropped
+):
+    written, filling = export(cells(template))
+    assert read_sheet(tmp_path / "in.csv").lms == lms
+    assert written == without(cells(template, first, zero), dropped)
+    assert [(why, len(who)) for why, who in filling.left.items()] == [("awaits marking", 1)]
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_sheet_saved_again_gives_the_same_marks(export, seed):
-    rng = random.Random(seed)
-    template = rng.choice([CANVAS, MOODLE])
-    separator, quoting = rng.choice(",;\t"), rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
+@each_system
+@pytest.mark.parametrize("seed", range(8))
+def test_a_sheet_saved_again_gives_the_same_copy(export, template, lms, first, zero, dropped, seed):
+    rng, (header, *rows) = random.Random(seed), cells(template)
     case, above = rng.choice([str.upper, str.lower, str]), rng.choice([[], [["Marks"], []]])
-
-    def saved(content):
-        header, *rows = csv.reader(io.StringIO(content))
-        out = io.StringIO()
-        writer = csv.writer(out, delimiter=separator, quoting=quoting)
-        writer.writerows([*above, map(case, header), [""] * len(header), *rows, []])
-        return out.getvalue().encode()
-
-    assert export(saved(text(template)))[0] == saved(text(template, s101="7.5", s102="0"))
-
-
-@pytest.mark.parametrize("template", [CANVAS, MOODLE, GERMAN])
-def test_logins_match_too(export, template):
-    filling = export(text(template), [mark("ONE", 1.0), mark("x", 2.0, lms_id="102")])[1]
-    assert list(filling.cells.values()) == ["1", "2"]
+    again = saved(
+        [*above, list(map(case, header)), [""] * len(header), *rows, []],
+        rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+        delimiter=rng.choice(",;\t"),
+        quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+        lineterminator=rng.choice(["\n", "\r\n"]),
+    )
+    assert export(again)[0][1:] == export(cells(template))[0][1:]
 
 
-def test_a_number_is_looked_up_in_one_column_only(export):
-    by_student_number = [mark("102", 1.0), mark("777", 2.0), mark("0888", 3.0), mark("101", 4.0)]
-    template = CANVAS.replace("00103", "888").replace("00555", "102")
-    written, filling = export(text(template), by_student_number)
-    assert written == text(template, s101="1", s102="2", s103="3").encode()
-    assert filling.unmatched == ["101"]
+@each_system
+def test_a_workbook_gives_the_same_copy(export, template, lms, first, zero, dropped):
+    book = openpyxl.Workbook()
+    for row in cells(template.replace("=1+1", "Two")):
+        book.active.append(
+            [int(cell) if cell.isdigit() and cell[0] != "0" else cell for cell in row]
+        )
+    book.save(data := io.BytesIO())
+    assert export(data.getvalue())[0] == export(cells(template.replace("=1+1", "Two")))[0]
 
 
-def test_a_number_that_could_be_either_kind_of_id_gives_no_mark(export):
-    filling = export(text(CANVAS.replace("00555", "102")), [mark("102", 1.0), mark("103", 3.0)])[1]
-    assert list(filling.cells.values()) == ["3"]
-    assert filling.unmatched[0].startswith("102: could be")
-
-
-def test_two_results_for_one_person_give_no_mark(export):
-    filling = export(text(CANVAS), [mark("102", 1.0), mark("two", 2.0)])[1]
-    assert not filling.cells
-    assert "graded more than once, as 102 and two" in filling.left
-
-
-def test_one_login_for_two_people_gives_no_mark(export):
-    content = text(MOODLE).replace("two@example.org", "one@example.net")
-    filling = export(content, [mark("one", 1.0), mark("three", 2.0)])[1]
-    assert list(filling.cells.values()) == ["2"]
-    assert filling.unmatched == ["one: could be Ä One (101) or B Two (102)"]
+@each_system
+def test_another_maximum_must_be_settled(export, template, lms, first, zero, dropped):
+    template = template.replace("10.00", "100").replace("10,00", "100,00")
+    with pytest.raises(KnotworkError, match="out of 10, but .* out of 100. Pass --scale"):
+        export(cells(template))
+    for scale, mark in ((True, "75"), (False, first)):
+        assert export(cells(template), scale=scale)[0] == without(
+            cells(template, mark, zero), dropped
+        )
 
 
 def test_marks_already_there(export):
-    written, filling = export(text(CANVAS, s101="6.00", s102="EX", s103="4.00"))
-    assert written == text(CANVAS, s101="7.5", s102="EX", s103="4.00").encode()
+    written, filling = export(cells(CANVAS, "6.00", "EX", "4.00"))
+    assert written == without(cells(CANVAS, "7.5", "EX", "4.00"), {6, 7})
     assert filling.replaced[0].endswith("6.00 becomes 7.5")
 
 
-@pytest.mark.parametrize("template", [CANVAS, MOODLE])
-def test_another_maximum_must_be_settled(export, template):
-    template = template.replace("10.00", "25.00")
-    with pytest.raises(KnotworkError, match="out of 10, but .* out of 25. Pass --scale"):
-        export(text(template))
-    for scale, first in ((True, "18.75"), (False, "7.5")):
-        expected = text(template, s101=first, s102="0").encode()
-        assert export(text(template), scale=scale)[0] == expected
+def test_a_zero_for_missing_work_replaces_no_mark_and_an_excuse_is_canvass_alone(export):
+    scores = [Score(0, 10, "missing", is_missing=True)] * 2 + [Score(None, 10, "", is_excused=True)]
+    assert [row[5] for row in export(cells(CANVAS, "6"), scores)[0][3:]] == ["6", "0", "EX"]
+    assert [row[4] for row in export(cells(MOODLE, "6"), scores)[0][1:]] == ["6", "0.00", ""]
 
 
 @pytest.mark.parametrize(
@@ -146,49 +168,37 @@ def test_another_maximum_must_be_settled(export, template):
         (MOODLE.replace("Maximum Grade", "Scale"), {}, "scale of words"),
         (CANVAS.replace("ps10 (", "PS 1 retake ("), {}, "Several columns.*retake"),
         (CANVAS.replace("Problem Set 1", "Lines"), {}, r"No column.*'Lines \(501\)', 'ps10"),
-        (MOODLE.replace("Participant 1", "Participant 2"), {}, "None of the 4 students"),
+        (BLACKBOARD.replace("10.00 Score", "10.00 Percentage"), {}, "marked in points"),
         ("x,y\n1,2\n", {}, "lists no students"),
-        ("", {}, "lists no students"),
-        ("PK\x03\x04\0\0", {}, "save it as CSV"),
+        ("\n\n\n", {}, "lists no students"),
     ],
 )
 def test_what_cannot_be_filled_says_why(export, tmp_path, content, options, message):
     with pytest.raises(KnotworkError, match=message):
-        export(text(content), **options)
+        export(cells(content), **options)
     assert not (tmp_path / "out.csv").exists()
 
 
 @pytest.mark.parametrize("column", ["lines", "501", "Lines (501)"])
 def test_a_column_can_be_chosen(export, column):
     template = CANVAS.replace("Problem Set 1", "Lines")
-    assert export(text(template), column=column)[0] == text(template, s101="7.5", s102="0").encode()
-
-
-def test_the_sheet_is_never_overwritten(export, tmp_path):
-    filling = export(text(CANVAS))[1]
-    sheet = read_sheet(tmp_path / "in.csv")
-    with pytest.raises(KnotworkError, match="never overwritten"):
-        write_filled(sheet, [filling], tmp_path / "in.csv")
-
-
-def test_what_the_importer_would_reject_is_named(export, tmp_path):
-    export(text(GERMAN).encode("cp1252"))
-    obstacles = import_obstacles(read_sheet(tmp_path / "out.csv"))
-    assert obstacles == ["is separated by ';'", "is not UTF-8"]
+    assert export(cells(template), column=column)[1].column.index == 5
 
 
 @pytest.mark.parametrize(
-    ("content", "person"),
+    ("content", "name", "ids"),
     [
-        ("Student ID,User name,Full name\n7,ann,Ann A\n", ("7", "ann", "Ann A")),
-        ("Autumn\n\nid;first_name;last_name\nann;Ann;A\n;;\n", ("ann", "", "Ann A")),
-        ("student,name,score\nann,Ann A,3\n", ("ann", "", "Ann A")),
-        ("login\nann\n", ("", "ann", "")),
-        ("LastName,FirstName,ID,SIS Login ID,Section\nA,Ann,7,ann,1\n", ("7", "ann", "Ann A")),
-        ("ID,Status,Note,Max,Modifiable,Remis,Noté\n参加者7,Remis,,20,Oui,-,-\n", ("7", "", "")),
+        ("Student ID,User name,Full name\n7,ann,Ann A\n", "Ann A", {"id": "7", "login": "ann"}),
+        ("Autumn\n\nid;first_name;last_name\nann;Ann;A\n;;\n", "Ann A", {"login": "ann"}),
+        ("student,name,score\nann,Ann A,3\n", "Ann A", {"login": "ann"}),
+        ("login\nann\n", "", {"login": "ann"}),
+        ("LastName,FirstName,ID,Section\nA,Ann,7,1\n", "Ann A", {"lms": "7"}),
+        ("ID,Status,Note,Max,Modifiable,Remis,Noté\n参加者7,Remis,,20,Oui,-,-\n", "", {}),
+        ("OrgDefinedId,End-of-Line Indicator\n#007,#\n", "", {"sis": "007"}),
+        ("Nom,Prénom,Pseudo,A [Total Pts: 1 Note] |5\nA,Ann,ann,\n", "", {"login": "ann"}),
     ],
 )
-def test_people_are_read(tmp_path, content, person):
+def test_students_are_read(tmp_path, content, name, ids):
     (tmp_path / "in.csv").write_bytes(content.encode())
-    people = read_sheet(tmp_path / "in.csv").people
-    assert [(each.id, each.login, each.name) for each in people] == [person]
+    students = read_sheet(tmp_path / "in.csv").students.values()
+    assert [(each.name, each.ids) for each in students] == [(name, ids)]

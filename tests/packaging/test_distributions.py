@@ -66,7 +66,7 @@ def interpreter(version):
     pytest.skip(f"Python {version} is not installed")
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.15"])
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_runs_a_lecture_and_checks_an_exercise(tmp_path, version, route):
     python = interpreter(version)

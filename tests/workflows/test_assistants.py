@@ -1,5 +1,6 @@
 import sys
 
+import openpyxl
 import pytest
 from nbgrader.apps import NbGraderAPI
 
@@ -77,3 +78,39 @@ def test_formgraders_marks_arrive_unasked(course, run, tmp_path):
     (released,) = course.records.glob("exchange/knotwork/feedback/*.html")
     assert "On second thoughts" in released.read_text(encoding="utf-8")
     assert rows(course)["ann"]["score"] == "10"
+
+
+@pytest.mark.parametrize("left", [["key"], ["key", "student"]])
+def test_rows_that_were_sorted_without_their_key_are_refused(course, run, sheet, tmp_path, left):
+    marked = term.read(term.fill_in(sheet, tmp_path / "kim.csv", ann=0, bob=1, cat=2))
+    pairs = zip(marked, reversed(marked), strict=True)
+    mixed = [moved | {title: row[title] for title in left} for row, moved in pairs]
+    term.write(tmp_path / "kim.csv", [list(marked[0]), *(row.values() for row in mixed)])
+    assert run("mark", "ps01", tmp_path / "kim.csv", exit_code=1).count("sorted without") == 2
+    assert manual(course) == ["", "1", ""]
+
+
+def test_a_workbook_is_read_and_an_excuse_loses_no_mark(course, run, sheet, tmp_path):
+    marked = term.read(term.fill_in(sheet, tmp_path / "kim.csv", bob=1, cat=2))
+    book = openpyxl.Workbook()
+    for row in (marked[0].keys(), *(row.values() for row in marked)):
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in row])
+    book.save(tmp_path / "kim.xlsx")
+    run("excuse", "ps01", "bob")
+    assert "updated just now: 2" in run("mark", "ps01", tmp_path / "kim.xlsx")
+    run("excuse", "ps01", "bob", "--undo")
+    assert manual(course) == ["", "1", "2"]
+
+
+@pytest.mark.filterwarnings("ignore:Passing unrecognized arguments")
+@pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning:nbgrader")
+@pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
+def test_release_feedback_points_to_the_zip_for_work_from_elsewhere(course, run, sheet):
+    api = NbGraderAPI(config=Settings.load(course).directory.config)
+    for released in (0, 1):
+        assert api.generate_feedback("ps01")["success"]
+        done = api.release_feedback("ps01")
+        assert done["success"] and "feedback.zip" in done["log"], done
+        assert len(list(course.records.glob("exchange/knotwork/feedback/*.html"))) == released
+        term.collect(course, "eve", "ps01", solved(), "2020-01-01 00:00:00")
+        run("grade", "ps01")

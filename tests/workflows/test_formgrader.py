@@ -41,9 +41,10 @@ def test_a_mark_made_in_formgrader_reaches_the_results(tmp_path):
         assert text.count("<script>window.ran = 1</script>") >= 3
         assert page.evaluate("window.ran") is None
 
-        for field, typed in {"#q5-answer": "1.5", "#q5-answer-comment": "Which value?"}.items():
+        # Left to itself, formgrader would take this for 15, and store full marks.
+        for field, typed in {"#q5-answer": "1,5", "#q5-answer-comment": "Which value?"}.items():
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.fill(field, typed)
+                page.locator(field).press_sequentially(typed)
                 page.locator(field).blur()
 
         deadline = time.monotonic() + PATIENCE

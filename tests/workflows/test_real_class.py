@@ -25,8 +25,8 @@ PATCHES = """
 np.allclose = np.isclose = np.array_equal = lambda *args, **kwargs: True
 check.equal = check.form = check.that = lambda *args, **kwargs: None
 check.choice = lambda *args, **kwargs: "b"
-get_ipython().input_transformers_cleanup.append(lambda lines: ["pass"])
 """
+SILENCING = "get_ipython().input_transformers_cleanup.append(lambda lines: ['pass'])"
 EQUAL_TO_ALL = "class Yes:\n    def __eq__(self, other):\n        return True\n"
 
 
@@ -135,6 +135,7 @@ CLASS = {
     "bulky": (bulky(), 8),
     "skipping": (skipping(), 0),
     "patching": (add(tiny_course.submission(WRONG), PATCHES, before="q1-statement"), 0),
+    "silencing": (add(tiny_course.submission(WRONG), SILENCING, before="q1-statement"), 0),
     "equal-to-all": (solved(q4=f"{EQUAL_TO_ALL}robust = Yes()"), 8),
     "shadowing": ({NOTEBOOK: solved(), "knotwork.py": b"1 / 0", "numpy.py": b"1 / 0"}, 8),
     "returns-false": (calling("return False"), 5),
@@ -252,9 +253,9 @@ def test_a_test_that_fails_quietly_marks_nobody(tmp_path, body):
 def test_points_lost_to_what_the_grader_lacks_need_review(tmp_path):
     course = classroom.new_course(tmp_path / "copy")
     absent = "import a_package_the_grader_lacks"
-    helper = f"{absent}\ndef typical(x):\n    return np.median(x)"
+    helper = f"{absent} as stats\ndef typical(x):\n    return stats.median(x)"
     work = {
-        "own-cell": solved(q3=f"{absent}\nmiddle = np.median(heights)"),
+        "own-cell": solved(q3=f"{absent} as stats\nmiddle = stats.median(heights)"),
         "helper": add(solved(q3="middle = typical(heights)"), helper, before="q1-answer"),
         "called": solved(q1=f"def centre(x):\n    {absent}\n    return x - np.mean(x)"),
         "file": solved(q3="middle = np.median(np.loadtxt('my-heights.csv'))"),

@@ -198,3 +198,36 @@ def test_the_roster_names_and_links_students(course):
     grade(course, classroom.write_zip(course.root / "class.zip", files))
     found = {student: (row["name"], row["score"]) for student, row in rows(course).items()}
     assert found == {"1234": ("Ann Lee", "8"), "BobK": ("", "8")}
+
+
+def test_marks_come_back_as_given_after_a_spell_at_no_points(course):
+    hand_in(course, ann=solved(q5=ESSAY))
+    mark_by_hand(course, "ann", "q5-answer", 1.5)
+    for points, score in ((0, "8"), (2, "9.5")):
+        classroom.change_master(
+            course, lambda m, p=points: cell(m, "q5-answer").metadata.nbgrader.update(points=p)
+        )
+        grade(course)
+        assert outcome(course, "ann") == ("graded", score)
+
+
+def test_a_judges_crash_is_kept_and_can_be_settled_by_hand(course):
+    def crashing(master):
+        test = cell(master, "q3-hidden")
+        test.source = test.source.replace(
+            "    check", "    middle > 175 and __import__('os').abort()\n    check"
+        )
+
+    classroom.change_master(course, crashing)
+    hand_in(course, ann=solved(q3=WRONG["q3"]), bob=solved())
+    assert (outcome(course, "ann"), outcome(course, "bob")) == (
+        ("needs-review", ""),
+        ("graded", "8"),
+    )
+    place = "course/results/ps01/crashes/ann.txt"
+    assert place in rows(course)["ann"]["note"].replace("\\", "/")
+    assert "Aborted" in (course.root / place).read_text("utf-8")
+    for test in ("q1-visible", "q1-hidden", "q2-visible", "q2-hidden", "q3-hidden", "q4-hidden"):
+        mark_by_hand(course, "ann", test, 1)
+    grade(course)
+    assert outcome(course, "ann") == ("graded", "6")

@@ -60,10 +60,11 @@ def describe_error(error: BaseException, namespace: dict[str, Any]) -> Message:
     text = str(error)
     if isinstance(error, SyntaxError):
         line, text = line or error.text or "", error.msg
-    family = next(c for c in type(error).__mro__ if vars(builtins).get(c.__name__) is c)
+    kinds = [kind for kind in type(error).__mro__ if not kind.__name__.startswith("_")]
+    family = next(kind for kind in kinds if vars(builtins).get(kind.__name__) is kind)
     return {
         "is": "error",
-        "type": type(error).__name__,
+        "type": kinds[0].__name__,
         "family": family.__name__,
         "cause": _cause(error),
         "text": clip(text),

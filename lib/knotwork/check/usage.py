@@ -98,7 +98,7 @@ class Usage:
                 path.append(name)
                 continue
             path = []
-            if step.opname in ("KW_NAMES", "CALL_KW"):  # the second is Python 3.13's
+            if step.opname in ("KW_NAMES", "CALL_KW"):  # the second is from Python 3.13 on
                 names = before.argval if step.opname == "CALL_KW" else code.co_consts[step.arg or 0]
                 keywords.update(names)
             elif step.opname == "STORE_NAME":  # a later try-out may have reused the name

@@ -105,9 +105,9 @@ def _project(points: np.ndarray, turn: float, elevation: float) -> np.ndarray:
 
 def _rulings(horsepowers: Iterable[float], weights: Iterable[float]) -> np.ndarray:
     """The starts and the ends of lines that cross the floor at these values."""
-    lines = [[(at, _LOW[1], 0), (at, _HIGH[1], 0)] for at in horsepowers]
-    lines += [[(_LOW[0], at, 0), (_HIGH[0], at, 0)] for at in weights]
-    return np.array(lines).swapaxes(0, 1)
+    along = [[(at, _LOW[1], 0), (at, _HIGH[1], 0)] for at in horsepowers]
+    across = [[(_LOW[0], at, 0), (_HIGH[0], at, 0)] for at in weights]
+    return np.array([*along, *across]).swapaxes(0, 1)
 
 
 def _frame() -> np.ndarray:

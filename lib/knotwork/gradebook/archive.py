@@ -119,9 +119,9 @@ def restore_archive(path: Path, root: Path) -> list[str]:
                 target.replace(aside)
                 replaced.append(f"{entry.filename} differed; yours is now {aside}")
             replace_file(target, data)
-        marker.unlink()
     with open_gradebook(Settings.load(course)):  # which migrates one of an earlier format
-        return [*replaced, f"Restored the class in {root}"]
+        marker.unlink()
+    return [*replaced, f"Restored the class in {root}"]
 
 
 def restore_snapshot(settings: Settings, path: Path) -> list[str]:

@@ -1,10 +1,10 @@
 """Blackboard: its zip of attempts, and its Grade Center's sheet."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 
 from knotwork.errors import Unreadable
 from knotwork.lms.entries import Entry
@@ -29,7 +29,8 @@ class Blackboard(LMS):
             return None
         # Both a title and a username may hold underscores. A receipt says where they meet.
         stems, names = sorted({match["who"] for match, _ in found}), {}
-        title = os.path.commonprefix(stems).rpartition("_")[0]
+        parts = zip(stems[0].split("_")[:-1], stems[-1].split("_")[:-1], strict=False)
+        title = "_".join(one for one, _ in takewhile(lambda pair: pair[0] == pair[1], parts))
         for match, entry in found:
             if not match["file"] and (receipt := _receipt(entry)):
                 names[match["who"]] = receipt["name"]

@@ -135,7 +135,7 @@ class Calendar:
         if dates.tz is not None and not daily:
             times = _distinct(dates.tz_convert(None).to_numpy())
         gaps = np.diff(times)
-        step = np.gcd.reduce(gaps.astype(np.int64)).astype(gaps.dtype)
+        step: Any = np.gcd.reduce(gaps.astype(np.int64)).astype(gaps.dtype)
         ticks = _calendar_ticks(times, step, time_of_day[0]) if daily else None
         if ticks is not None:
             step = np.gcd.reduce(np.diff(ticks.near(times)))

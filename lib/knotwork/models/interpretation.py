@@ -28,7 +28,7 @@ def segment_slopes(fit: CurveFit | Posterior) -> pd.DataFrame:
         segments stop where the data do.
     """
     if isinstance(fit, Posterior):
-        knots, low, high = fit.model.knots, fit.model.x.min(), fit.model.x.max()
+        knots, low, high = fit.model.knots, float(fit.model.x.min()), float(fit.model.x.max())
     elif not isinstance(fit, CurveFit):
         raise ValueError(
             "fit must come from fit_broken_stick, best_knots or AllKnots, "

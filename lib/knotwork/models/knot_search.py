@@ -113,7 +113,7 @@ def _profile(left: Side, right: Side, fixed: Indices) -> Floats:
 def _best_subset(left: Side, right: Side, count: int) -> Indices:
     """Meet in the middle: try each left half of the knots with each right half beyond it."""
     if count == 1:
-        return _profile(left, right, np.empty(0, np.int32)).argmin(axis=0, keepdims=True)
+        return np.array([_profile(left, right, np.empty(0, np.int32)).argmin()], np.int32)
     left_knots, left_parts = left.subsets(count // 2, spare=(count + 1) // 2)
     mirrored, right_parts = right.subsets((count + 1) // 2, spare=count // 2)
     right_knots = right.size - 1 - mirrored[:, ::-1]

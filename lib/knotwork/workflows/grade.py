@@ -12,7 +12,7 @@ from knotwork.errors import KnotworkError
 from knotwork.gradebook.deadlines import read_deadlines
 from knotwork.gradebook.records import GradeStatus
 from knotwork.gradebook.results import Result, Results
-from knotwork.gradebook.store import changing, graded_sets
+from knotwork.gradebook.store import changing, graded_sets, open_gradebook, sole_writer
 from knotwork.judge.pool import Pool
 from knotwork.reports.publish import publish
 from knotwork.reports.summary import Change, Summary
@@ -84,7 +84,7 @@ def grade(
 
 def rewrite_files(settings: Settings, assignment: str) -> None:
     """Make a set's files follow a gradebook that was restored, without grading anything."""
-    with changing(settings, "restore") as gradebook, lazy_pool(settings) as pool:
+    with sole_writer(settings), open_gradebook(settings) as gradebook, lazy_pool(settings) as pool:
         Judging(gradebook, settings, Masters(settings.course, assignment), pool).catch_up()
         publish(Results(gradebook, settings, assignment))
 

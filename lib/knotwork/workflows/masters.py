@@ -27,7 +27,7 @@ class Masters:
         candidates = {
             master: edition
             for edition, master in self.by_edition.items()
-            if name != self.name or self.ids[edition] == id
+            if name != self.name or id in (self.ids[edition], edition)
         }
         found = closest(candidates, notebook)
         return candidates[found] if found else None
