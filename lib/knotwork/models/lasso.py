@@ -8,7 +8,6 @@ scikit-learn's version gives up on tied or dependent columns, which every all-kn
 """
 
 import bisect
-import inspect
 import math
 
 import numpy as np
@@ -32,8 +31,6 @@ _ROUNDING = 1e-14
 _TIE = 1 - 1e-12
 _LEAST_SLOPE = 1e-150
 _LARGE = 100  # from here LAPACK solves for two vectors faster one at a time
-# SciPy's wrapper for stacks of matrices takes longer than the deletion itself.
-_qr_delete = inspect.unwrap(qr_delete)
 
 
 @one_blas_thread()
@@ -187,7 +184,7 @@ class _Segment:
     def _remove(self, position: int) -> None:
         del self.in_use[position]
         k = len(self.in_use)
-        Q, R = _qr_delete(
+        Q, R = qr_delete(
             self.Q[:, : k + 1], self.R[: k + 1, : k + 1], position, 1, "col", True, False
         )
         self.Q[:, :k], self.R[:k, :k] = Q[:, :k], R[:k]
