@@ -44,6 +44,7 @@ _REHEARSALS = {
     r"statsmodels": _STATSMODELS,
     r"sklearn": _SKLEARN,
     r"matplotlib|seaborn|plots?\.|\.plot|\.hist\(": _MATPLOTLIB,
+    r"lasso_path|cross_validate": "import knotwork as kw; kw.lasso_path([[0], [1]], [0, 1])",
     r"seaborn": "import seaborn",
     r"ipywidgets": "import ipywidgets",
 }

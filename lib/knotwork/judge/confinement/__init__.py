@@ -63,6 +63,7 @@ def readable_paths() -> tuple[Path, ...]:
     return tuple(map(Path, dict.fromkeys(paths)))
 
 
+@cache
 def require_private(master: Path) -> None:
     """Refuse a master that lies where confined code may read."""
     resolved = master.resolve()
