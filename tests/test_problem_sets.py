@@ -28,6 +28,7 @@ ASPECTS = (
     Review.degenerate_answers,
     Review.usual_forms,
     Review.usual_roundings,
+    Review.whole_numbers,
     pytest.param(Review.other_forms, marks=pytest.mark.full),
     pytest.param(Review.other_roundings, marks=pytest.mark.full),
     pytest.param(Review.attempts_in_other_forms, marks=pytest.mark.full),

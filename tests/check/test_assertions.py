@@ -99,7 +99,9 @@ def test_tolerances_are_numpys(verdict):
     for _ in range(100):
         expected = rng.normal(size=3) * 10.0 ** rng.integers(-9, 9)
         got = expected * (1 + rng.normal(size=3) * 1e-5)
-        result = verdict("answer = got", "check.equal(answer, e)", got=got, e=expected)
+        result = verdict(
+            "def answer(): return got", "check.equal(answer(), e)", got=got, e=expected
+        )
         assert (result.status == "passed") == np.allclose(got, expected)
 
 

@@ -102,3 +102,17 @@ def test_a_rounded_mistake_is_diagnosed(verdict):
 def test_form_refuses_too_few_digits(verdict, got, digits, is_enough):
     result = verdict(f"answer = {got}", f"check.form(answer, 0.0, digits={digits})")
     assert (result.status == "passed") == is_enough
+
+
+@pytest.mark.parametrize(
+    ("answer", "test", "status"),
+    [
+        ("-6787.28 + 54.62 * 220", "5229.6699", "passed"),
+        ("-6787 + 54.6 * 220", "5229.6699", "wrong"),
+        ("5229.12", "5229.6699, rtol=1e-6", "wrong"),
+        ("5229.12", "5229.6699, mistakes={'Divided by n.': 5229.1}", "wrong"),
+        ("2002.0", "2003.0", "wrong"),
+    ],
+)
+def test_a_value_may_come_from_a_printed_table(verdict, answer, test, status):
+    assert verdict(f"answer = {answer}", f"check.equal(answer, {test})").status == status

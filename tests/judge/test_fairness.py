@@ -53,6 +53,7 @@ def test_a_sound_set_has_no_faults(pool, tmp_path, aspect):
         ("constant_answers", {"q3-hidden": "@check.test\ndef _(middle): pass"}, "q3: zeros earn"),
         ("usual_forms", {"q1-hidden": INDEXING}, "q1: the master's answer fails as a one-item"),
         ("usual_roundings", {"q2-hidden": FUSSY}, "q2: the master's answer fails at 3 significant"),
+        ("whole_numbers", {"q1-visible": SAME_AS_VISIBLE}, "q1: the visible check needs a result"),
         ("other_roundings", {}, "q3: the master's answer fails at 1 significant"),
         ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes NaN"),
         ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes an empty array"),

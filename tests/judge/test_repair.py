@@ -12,7 +12,7 @@ from knotwork.judge.repair import repair
 from knotwork.judge.repair.matching import THIS_SET, likeness
 from knotwork.problemset.model import ProblemSet
 from support import tiny_course
-from support.classroom import add, cell, damage, delete, duplicate, edit, move, solved, strip
+from support.classroom import add, cell, damage, delete, duplicate, edit, move, place, solved, strip
 from support.tiny_course import BLANK, RIGHT, WRONG
 
 MASTER = tiny_course.problem_set()
@@ -89,7 +89,14 @@ CASES = {
         before="q1-answer",
     ),
     "first try above the second": duplicate(solved(q2=WRONG["q2"]), "q2-answer", RIGHT["q2"]),
-    "second try at the very end": duplicate(solved(q2=WRONG["q2"]), "q2-answer", RIGHT["q2"], 99),
+    "another way tried in a copy below the check": duplicate(
+        solved(), "q2-answer", WRONG["q2"], 99
+    ),
+    "data changed, and set up again in a pasted copy": duplicate(
+        add(solved(), "heights /= 100", before="q3-answer"),
+        "q3-setup",
+        at=place(solved(), "q3-answer") + 1,
+    ),
     "stub kept below for reference": duplicate(solved(), "q1-answer", BLANK["q1"]),
     "answer cell copied as scratch paper": duplicate(solved(), "q1-answer", "print(1)"),
     "answer cell copied in place of another": duplicate(
@@ -159,15 +166,43 @@ def test_a_written_answer_is_found_in_any_cell_under_its_question():
         assert repair(MASTER, notebook).answers["q5"] == "The outlier."
 
 
+@pytest.mark.parametrize("stripped", [False, True])
+def test_a_written_answer_may_quote_its_question(stripped):
+    notebook = solved(q5="The median.")
+    question = cell(notebook, "q5-statement").source
+    notebook.cells.append(nbformat.v4.new_markdown_cell(f"{question}\n\nIt ignores the outlier."))
+    answer = repair(MASTER, strip(notebook) if stripped else notebook).answers["q5"]
+    assert answer.startswith("The median.") and answer.endswith("It ignores the outlier.")
+
+
+def test_a_variable_under_another_question_is_not_taken_for_a_skipped_function():
+    notebook = solved(q1=BLANK["q1"], q3="middle = centre")
+    repaired = repair(MASTER, add(notebook, "centre = np.median(heights)", before="q3-answer"))
+    assert passed(repaired) == {"q2", "q3"}
+    assert "q1" not in repaired.answered and not repaired.doubts
+
+
+def test_a_function_under_another_question_serves_both():
+    notebook = solved(q1=BLANK["q1"], q3="middle = level")
+    source = "centre = lambda x: x - np.mean(x)\nlevel = np.median(heights)"
+    assert passed(repair(MASTER, add(notebook, source, before="q3-answer"))) == ALL_BUT_Q4
+
+
 @pytest.mark.parametrize(
     ("notebook", "question"),
     [
         (delete(solved(), "q2-answer"), "q2"),
         (at_the_end(solved(q2=WRONG["q2"]), RIGHT["q2"]), "q2"),
+        (duplicate(solved(q2=WRONG["q2"]), "q2-answer", RIGHT["q2"], 99), "q2"),
+        (add(solved(q3=BLANK["q3"]), RIGHT["q3"], before="q4-answer"), "q3"),
         (at_the_end(with_scratch(q3=BLANK["q3"]), "x = heights", "middle = np.median(x)"), "q3"),
         (edit(solved(), "q3-visible", source="@check.test\ndef _(typical): pass"), "q3"),
         (typed_into("q3-setup", "heights = heights[1:]"), "q3"),
         (typed_into("q5-statement", "Because of the outlier."), "q5"),
+        (typed_into("q5-statement", "Because of the outlier.", q5="See above."), "q5"),
+        (at_the_end(solved(), 'print("It is because of the outlier.")'), "q5"),
+        (at_the_end(solved(), 'answer = """\nIt is because of the outlier.\n"""'), "q5"),
+        (at_the_end(solved(), "heights.max()  # it is because of this one"), "q5"),
     ],
 )
 def test_a_guess_is_declared(notebook, question):

@@ -245,6 +245,14 @@ class Review:
                 if must_pass and not all(outcome.passed for outcome in outcomes):
                     yield f"{q.id}: the master's answer fails at {name}:{_told(outcomes)}"
 
+    def whole_numbers(self):
+        """A check whose results are all whole can't see rounding, which must then be forgiven."""
+        only_whole = _changing("_each(lambda x: x if abs(x - round(x)) < 1e-9 else np.nan, v)")
+        questions = [q for q in self.questions if functions_of(q)]
+        for q, (check, *hidden) in self._grade_wrapped(only_whole, questions):
+            if check.passed and not all(outcome.passed for outcome in hidden):
+                yield f"{q.id}: the visible check needs a result that isn't a whole number."
+
     def other_roundings(self):
         return self.usual_roundings([name for name in _ROUNDINGS if name not in _USUAL])
 

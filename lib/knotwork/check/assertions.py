@@ -17,6 +17,8 @@ from knotwork.check.verdict import Status
 from knotwork.check.wording import listing, show
 
 Mistakes = Mapping[str, Any]
+_RTOL = 1e-5
+_BY_COPYING = 5e-4  # as close as a value with three significant digits can be said to be
 
 
 def equal(
@@ -24,7 +26,7 @@ def equal(
     expected: Any,
     *,
     mistakes: Mistakes | None = None,
-    rtol: float = 1e-5,
+    rtol: float = _RTOL,
     atol: float = 1e-8,
     what: str | None = None,
     otherwise: str | None = None,
@@ -59,6 +61,9 @@ def equal(
         # The visible check made no complaint about this function's rounding, so it is too late to.
         digits, places = precision(numbers_in(value))
         lenient = replace(comparison, digits=digits, places=places)
+    elif not trial.is_result(got) and rtol == _RTOL and np.modf(numbers_in(expected))[0].any():
+        # A value may have been worked out from rounded ones, copied from a printed table.
+        lenient = replace(comparison, rtol=_BY_COPYING)
     if mismatch := lenient.mismatch(value, expected):
         if found := _mistakes_in(got, expected, mistakes, comparison):
             _name_mistake(trial, found[0], what)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 _WRAPPING_MAGIC = re.compile(r"(^[ \t]*|= *)(?:%time +|%%(?:time|capture)\b.*)", re.MULTILINE)
 _BLOCK_START = re.compile(r"(?<=\n)(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")
 _MOST_BLOCKS = 200  # the search is quadratic, and no answer cell has so many statements
-_LOOKS_BOUND = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+_LOOKS_BOUND = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=)( *lambda\b)?)", re.MULTILINE)
 _MAY_BE_BLANK = re.compile(r"\.\.\.|\bpass\b|NotImplementedError")
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -53,11 +53,12 @@ class Code:
 def read(source: str) -> Code:
     table = _compiled(source, lambda text: symtable.symtable(text, "<cell>", "exec"))
     guesses = _LOOKS_BOUND.findall(textwrap.dedent(source))
-    functions = frozenset(function for function, _ in guesses if function)
+    functions = frozenset(
+        by_def or name for by_def, name, by_lambda in guesses if by_def or by_lambda
+    )
     if table is None:
-        return Code(
-            functions | {name for _, name in guesses if name}, functions, frozenset(), False
-        )
+        names = frozenset(by_def or name for by_def, name, _ in guesses)
+        return Code(names, functions, frozenset(), False)
     binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
     uses = frozenset(_globals_used(table)).difference(vars(builtins).keys() - binds)
     return Code(frozenset(binds), functions & binds, uses, True)

@@ -1,10 +1,13 @@
 """Finding each question's answer among the cells that were handed in."""
 
+import re
 from dataclasses import dataclass, field
 
 from knotwork.judge import code
 from knotwork.judge.repair.matching import SubmittedCell
 from knotwork.judge.repair.template import Slot, lines
+
+_SENTENCE = re.compile(r"""^[#"']|(\b[^\W\d_]+,? ){4}""")  # a comment, a string, or words in a row
 
 
 @dataclass
@@ -41,6 +44,12 @@ def code_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) -> An
         above_checks = cell.follows in here and cell.follows <= place
         return unlabelled and bool(defined(cell)) and (above_checks or is_stub(cell))
 
+    def is_elsewhere(cell: SubmittedCell) -> bool:
+        """Whether it only sets a variable, under another question that needs code."""
+        other = slots[cell.follows].names if cell.follows >= 0 else frozenset()
+        is_function = code.read(cell.source).functions & slot.names
+        return bool(other) and cell.follows not in here and not is_function
+
     def lead_up(last: SubmittedCell, done: list[SubmittedCell]) -> list[SubmittedCell]:
         """The cells that must keep their place before `last` as it moves up to the answer's."""
         start = min([place, *(cell.follows for cell in done if cell.follows in here)])
@@ -54,6 +63,10 @@ def code_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) -> An
     unlabelled = not any(cell.slot == place for cell in cells)
     copies = [cell for cell in cells if is_answer_cell(cell)]
     stubs = [cell for cell in copies if is_stub(cell)]
+    in_time = [cell for cell in copies if cell not in stubs and cell.follows <= place]
+    if slot.names <= {name for c in in_time for name in c.binds - code.placeholders(c.source)}:
+        # The check met a whole answer, so a copy below it is a try-out like any added cell.
+        copies = [cell for cell in copies if cell in in_time or cell in stubs]
     written = [cell for cell in copies if cell not in stubs]
     strays = [
         cell
@@ -62,7 +75,7 @@ def code_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) -> An
         and cell.is_code
         and defined(cell)
         and not is_stub(cell)
-        and (cell.slot is None or code.read(cell.source).functions & slot.names)
+        and (cell.slot in (None, place) or code.read(cell.source).functions & slot.names)
     ]
     if answers := [cell for cell in written if defined(cell)]:
         chosen = answers[-1]
@@ -79,13 +92,19 @@ def code_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) -> An
             found.doubt = f"the answer to {slot.label} is partly in another cell"
         elif "@check.test" in found.text:
             found.doubt = f"the answer to {slot.label} is merged with its check"
+    elif strays and copies and all(map(is_elsewhere, strays)):
+        last = (written or stubs)[-1]
+        may_answer = slot.names - code.read(slot.source).functions
+        doubt = f"the answer to {slot.label} may stand under another question"
+        return Answer(last.source, [*stubs, last], doubt=doubt if may_answer else "")
     elif strays:
         nearby = [cell for cell in strays if cell.follows in here and cell.slot is None]
         chosen = (nearby or strays)[-1]
         note = "" if unlabelled else f"The answer to {slot.label} was taken from another cell."
         given = [stub for stub in stubs if stub.binds - slot.names]
         before = lead_up(chosen, [])
-        moved = [chosen] if chosen.slot is None and chosen.follows >= here[0] else []
+        # From further off it is repeated, since the cells round it may need it where it is.
+        moved = [chosen] if chosen in nearby else []
         found = Answer(chosen.source, [*stubs, *before, *moved], [*given, *before], note)
         in_order = not given and all(cell in nearby for cell in strays)
         if _compete(strays, slot) or (len({cell.source for cell in strays}) > 1 and not in_order):
@@ -96,7 +115,7 @@ def code_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) -> An
     else:
         return _missing(slot)
     passed = [p for p in cells[: cells.index(chosen)] if p.follows > here[-1]]
-    if any(cell.binds & code.read(found.text).needs for cell in passed):
+    if any(cell.binds & code.read(found.text).uses for cell in passed):
         found.doubt = f"the answer to {slot.label} stands further down, and uses cells there"
     return found
 
@@ -124,33 +143,31 @@ def written_answer(slots: list[Slot], place: int, cells: list[SubmittedCell]) ->
 
     parts = list(filter(is_part, cells))
     texts = [cell.source.strip() for cell in parts if not slot.is_untouched(cell.source)]
-    if texts:
-        return Answer("\n\n".join(dict.fromkeys(texts)), parts)
     if not parts:
         return _missing(slot)
-    found = Answer(parts[-1].source, parts)
+    found = Answer("\n\n".join(dict.fromkeys(texts)) or parts[-1].source, parts)
     given = {line for other in slots if not other.is_answer for line in lines(other.source)}
-    elsewhere = [
-        cell
-        for cell in cells
-        if cell not in parts and not cell.as_released
-        if cell.follows in here
-        or cell.follows >= ending
-        or (cell.slot is None and not cell.is_code and cell.follows not in written)
-    ]
+
+    def may_answer(cell: SubmittedCell) -> bool:
+        """Beside an answer, that is only text that was typed into a locked cell."""
+        if cell in parts or cell.as_released or (texts and cell.is_code):
+            return False
+        is_loose = cell.slot is None and not cell.is_code and cell.follows not in written
+        return cell.follows in here or cell.follows >= ending or (is_loose and not texts)
+
     if any(
         line not in given and not slot.is_untouched(line)
-        for cell in elsewhere
+        for cell in filter(may_answer, cells)
         for line in _prose(cell)
     ):
-        found.doubt = f"the answer cell of {slot.label} is empty, but other text may answer it"
+        found.doubt = f"text outside the answer cell of {slot.label} may answer it"
     return found
 
 
 def _prose(cell: SubmittedCell) -> list[str]:
-    """The lines that might be sentences: in working code, only the comments."""
+    """The lines that might be sentences."""
     if cell.is_code and code.read(cell.source).parses:
-        return [line for line in lines(cell.source) if line.startswith(("#", '"', "'"))]
+        return list(filter(_SENTENCE.search, lines(cell.source)))
     return lines(cell.source)
 
 

@@ -64,13 +64,14 @@ def closest(templates: Iterable[ProblemSet], notebook: Mapping[str, Any]) -> Pro
 def identify(slots: list[Slot], notebook: Mapping[str, Any]) -> list[SubmittedCell]:
     index = {slot.id: place for place, slot in enumerate(slots)}
     telltales = _telltale_lines(slots)
-    cells = []
+    cells, last = [], -1
     for raw in notebook["cells"]:
         source = raw["source"].replace("\r\n", "\n").replace("\r", "\n")
         slot = next((index[label] for label in _labels(raw) if label in index), None)
         labelled = slot is not None
         if slot is None:
-            slot = _by_text(source, slots, telltales)
+            slot = _by_text(source, slots, telltales, last)
+        last = last if slot is None else slot
         is_code, as_released = raw["cell_type"] == "code", _is_as_released(raw, source)
         cells.append(SubmittedCell(source, is_code, slot, labelled, as_released=as_released))
     # Beside a labelled set-up cell, one that looks like it is the student reloading the data.
@@ -79,7 +80,15 @@ def identify(slots: list[Slot], notebook: Mapping[str, Any]) -> list[SubmittedCe
         if cell.slot in present and cell.is_code and not cell.labelled:
             like = slots[cell.slot or 0]
             cell.slot = None if like.is_code and not like.is_test else cell.slot
-    _place(cells)
+    anchors = _place(cells)
+    # So is a further copy of one. A further copy of a question is its answer, quoting it.
+    placed = {cell.slot for cell in anchors}
+    for cell in cells:
+        if cell.slot is not None and cell.slot in placed and cell not in anchors:
+            like = slots[cell.slot]
+            quotes = not like.is_code and set(lines(cell.source)) - set(lines(like.source))
+            if (like.role == "setup" and cell.is_code) or (quotes and not like.is_answer):
+                cell.slot = None
     return cells
 
 
@@ -116,12 +125,12 @@ def _telltale_lines(slots: list[Slot]) -> dict[str, int]:
     }
 
 
-def _by_text(source: str, slots: list[Slot], telltales: dict[str, int]) -> int | None:
+def _by_text(source: str, slots: list[Slot], telltales: dict[str, int], last: int) -> int | None:
     """The locked cell that `source` is a copy of, perhaps edited."""
     own = lines(source)
-    for place, slot in enumerate(slots):
-        if not slot.is_answer and own and own == lines(slot.source):
-            return place
+    same = [at for at, slot in enumerate(slots) if not slot.is_answer and own == lines(slot.source)]
+    if own and same:  # several questions may have the same set-up
+        return next((place for place in same if place > last), same[-1])
     votes = Counter(telltales[line] for line in set(own) if line in telltales)
     for place, count in votes.most_common(1):
         slot = slots[place]
@@ -133,8 +142,8 @@ def _by_text(source: str, slots: list[Slot], telltales: dict[str, int]) -> int |
     return None
 
 
-def _place(cells: list[SubmittedCell]) -> None:
-    """Set `follows`, from the longest run of cells that are still in the problem set's order."""
+def _place(cells: list[SubmittedCell]) -> tuple[SubmittedCell, ...]:
+    """Set `follows` from the longest run of cells that are still in order, and return that run."""
     ends: list[int] = []
     runs: list[tuple[SubmittedCell, ...]] = [()]
     for cell in cells:
@@ -148,3 +157,4 @@ def _place(cells: list[SubmittedCell]) -> None:
         if cell.slot is not None and cell in runs[-1]:
             last = cell.slot
         cell.follows = last
+    return runs[-1]
