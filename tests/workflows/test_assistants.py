@@ -44,7 +44,8 @@ def test_nothing_is_overwritten_silently(course, run, sheet, tmp_path):
     run("mark", "ps01", "--all")
     again = term.fill_in(sheet.with_stem("ps01-answers-2"), tmp_path / "again.csv", cat=1)
     mark_by_hand(course, "bob", "q5-answer", 1.5)
-    assert "2 becomes 1" in run("mark", "ps01", again)
+    said = run("mark", "ps01", again)
+    assert "2 becomes 1" in said and "row 3 has 2; kept 1.5" in said
     assert manual(course) == ["0.5", "1.5", "1"]
     assert "Good." in page(course, "bob")
 

@@ -46,7 +46,13 @@ def another_q4(master):
     replacing('"b"', '"c"')(master)
 
 
-REWRITES = [without_q4, another_q4, replacing("middle", "typical")]
+def tallest_for_q3(master):
+    """One word of the question changes, and with it the solution and the test."""
+    for id in ("q3-statement", "q3-answer", "q3-hidden"):
+        cell(master, id).source = cell(master, id).source.replace("median", "max")
+
+
+REWRITES = [without_q4, another_q4, tallest_for_q3, replacing("middle", "typical")]
 
 
 @pytest.fixture

@@ -210,6 +210,78 @@ def test_a_groups_hand_in_is_never_one_students(course, run, export, tmp_path, l
     assert marks() == ["10", "10", "5"]
 
 
+def test_a_group_may_be_named_after_its_members(course, run, tmp_path):
+    run("roster", term.canvas_sheet(tmp_path / "s.csv", "ann", "bob"))
+    run("grade", "ps01", write_zip(tmp_path / "a.zip", {"annleeboblee_101_5_a.ipynb": TEN}))
+    assert rows(course)["ann"]["status"] == "needs-review"
+
+
+def test_a_private_address_is_not_a_classmates_login(course, run, tmp_path):
+    run("roster", term.canvas_sheet(tmp_path / "s.csv", "ann", "bob", "cat"))
+    emails = ["bob@example.org", "cat@example.org", "ann@example.com"]
+    text = "".join(f"s{n}:\n  :submitters:\n  - :email: {e}\n" for n, e in enumerate(emails))
+    files = {f"s{n}/a.ipynb": TEN for n in range(3)} | {"submission_metadata.yml": text.encode()}
+    run("grade", "ps01", write_zip(tmp_path / "a.zip", files))
+    scores = {student: row["score"] for student, row in rows(course).items()}
+    assert scores == {"ann": "", "ann@example.com": "10", "bob": "10", "cat": "10"}
+
+
+def test_work_under_two_ids_waits_for_a_choice(course, run, tmp_path):
+    run("roster", term.canvas_sheet(tmp_path / "s.csv", "ann", "bob"))
+    download = write_zip(tmp_path / "a.zip", {"102.ipynb": TEN, "bob.ipynb": FIVE})
+    for _ in range(2):
+        run("grade", "ps01", download)
+        assert rows(course)["bob"]["status"] == "needs-review"
+
+
+def test_correcting_a_link_moves_only_the_linked_work(course, run, tmp_path):
+    term.add_set(course, "ps02")
+    run("grade", "ps01", write_zip(tmp_path / "a.zip", {"A Lee.ipynb": FIVE}))
+    run("roster", term.canvas_sheet(tmp_path / "s.csv", "ann", "bob"))
+    run("roster", "--link", "A Lee", "ann")
+    run("grade", "ps02", write_zip(tmp_path / "b.zip", {"ann.ipynb": TEN}))
+    run("roster", "--link", "A Lee", "bob")
+    found = [[row["score"] for row in rows(course, name).values()] for name in ("ps01", "ps02")]
+    assert found == [["", "5"], ["10", ""]]
+
+
+def test_an_upload_that_loses_to_an_emailed_file_is_reported(course, run, tmp_path):
+    run("roster", term.moodle_sheet(tmp_path / "s.csv", {7: ("Ann Lee", "ann")}))
+    emailed = write_files(tmp_path, {"a.ipynb": FIVE}) / "a.ipynb"
+    run("grade", "ps01", "--student", "ann@example.org", emailed)
+    files = {"Ann Lee_7_assignsubmission_file/a.ipynb": TEN}
+    assert "To count this one" in run("grade", "ps01", write_zip(tmp_path / "a.zip", files))
+    (row,) = rows(course).values()
+    assert row["score"] == "5"
+    place = row["note"].partition("not counted: ")[2].rstrip(".")
+    run("grade", "ps01", "--student", "ann@example.org", course.root / place)
+    assert [row["score"] for row in rows(course).values()] == ["10"]
+
+
+def test_a_corrected_time_outlasts_the_same_download(course, run, tmp_path):
+    classroom.configure(course, "c.LatePenalty.percent_per_day = 25")
+    run("deadline", "ps01", "2024-09-20 12:00 UTC")
+    download = write_zip(tmp_path / "a.zip", {"22-5 - Bo - Sep 20, 2024 1035 PM/a.ipynb": EIGHT})
+    run("grade", "ps01", download)
+    (student,) = rows(course)
+    said = run("grade", "ps01", "--student", student, "--handed-in", "2024-09-20 11:00 UTC")
+    assert "8 less 3" in said
+    run("grade", "ps01", download)
+    assert rows(course)[student]["final"] == "8"
+
+
+def test_the_latest_worksheet_gives_the_time(course, run, export, tmp_path):
+    classroom.configure(course, "c.LatePenalty.percent_per_day = 25")
+    run("deadline", "ps01", "2026-10-05 23:59 Europe/Berlin")
+    files = {"Ann Lee_7_assignsubmission_file/a.ipynb": EIGHT}
+    run("grade", "ps01", write_zip(tmp_path / "a.zip", files))
+    header = ["Identifier", "Full name", "Email address", "Grade", "Last modified (submission)"]
+    for day, mark, is_news in ((5, "8", False), (6, "5", True), (5, "5", False)):
+        row = ["Participant 7", "Ann Lee", "ann@example.org", "", f"{day} October 2026, 9:00 AM"]
+        assert export(term.write(tmp_path / "s.csv", [header, row]), "Grade") == [mark]
+        assert ("in again" in export.said) == is_news
+
+
 @pytest.mark.parametrize("is_revealed", [False, True])
 def test_anonymous_marking_on_moodle(run, export, tmp_path, is_revealed):
     files = {

@@ -172,6 +172,7 @@ def mark(
         reading = read_sheets(results, sheets, overwrite=overwrite)
         gradebook.db.commit()
         listing("Replaced", reading.replaced)
+        listing("Changed since the sheet was written; to undo that, use a new one", reading.behind)
         listing("Rows that can't be used", reading.refused)
         listing(
             "Conflicts, left as they were; --overwrite with one sheet takes it", reading.conflicts

@@ -11,12 +11,15 @@ from knotwork.gradebook.files import remove
 from knotwork.gradebook.format import EDITIONS, RULINGS, SUBMISSIONS, read_upload
 from knotwork.gradebook.roster import Roster, store_students
 from knotwork.lms.names import FITS_A_FOLDER, folder_name, is_simulated, safe_id
-from knotwork.lms.students import Student
+from knotwork.lms.students import Student, normal
 from knotwork.lms.system import Upload
 from knotwork.lms.systems import COLLECTED, HOSTED, SYSTEMS
 from knotwork.problemset.editions import FROZEN
 
 _ACCOUNTS = api.Student.__table__
+_UPLOAD = sql.select(SUBMISSIONS.c.upload).filter_by(
+    account=sql.bindparam("account"), assignment=sql.bindparam("assignment")
+)
 
 
 def account_for(gradebook: api.Gradebook, roster: Roster, assignment: str, upload: Upload) -> str:
@@ -24,8 +27,15 @@ def account_for(gradebook: api.Gradebook, roster: Roster, assignment: str, uploa
     db, given, lms = gradebook.db, upload.student, SYSTEMS[upload.lms]
     student, known = roster.directory.only(upload.ids), []
     if student and not lms.ids_are_for_one_set and upload.ids[0][0] != "name":
-        lasting = [id for id in roster.accounts[student] if not roster.is_for_one_set(id)]
-        known += roster.work(student, assignment) + lasting
+        # Not an account that was linked by hand, since that link may yet be corrected.
+        known += [
+            id
+            for id in roster.work(student, assignment) + roster.accounts[student]
+            if all(
+                roster.directory.only(each.ids) is student for each in roster.uploads[id].values()
+            )
+            if assignment in roster.uploads[id] or not roster.is_for_one_set(id)
+        ]
     # One system's number may be another's for somebody else. A folder's name may be either.
     earlier = sql.select(SUBMISSIONS.c.account, SUBMISSIONS.c.upload).filter_by(student=given)
     systems = [(row.account, SYSTEMS[read_upload(row.upload).lms]) for row in db.execute(earlier)]
@@ -37,18 +47,22 @@ def account_for(gradebook: api.Gradebook, roster: Roster, assignment: str, uploa
         known += [
             id for id in db.scalars(sql.select(_ACCOUNTS.c.id).where(is_given)) if id not in others
         ]
-    if found := next(filter(FITS_A_FOLDER.fullmatch, known), None):
-        return found
+    for id in filter(FITS_A_FOLDER.fullmatch, known):
+        # Work under two of a student's ids is kept apart, for the instructor to choose between.
+        held = db.scalar(_UPLOAD, {"account": id, "assignment": assignment})
+        other = read_upload(held) if held else upload
+        if other.lms != upload.lms or normal(other.student) == normal(given):
+            return id
     # nbgrader's exchange returns feedback to a login, so a login stays as it is if it can.
     names = [folder_name(given)] * (lms is COLLECTED) + [
         safe_id(given),
         safe_id(f"{lms.name}-{given}"),
     ]
     same = sql.select(_ACCOUNTS.c.id).where(sql.func.lower(_ACCOUNTS.c.id) == sql.bindparam("id"))
-    if id := next((name for name in names if not db.scalar(same, {"id": name.lower()})), None):
+    if new := next((name for name in names if not db.scalar(same, {"id": name.lower()})), None):
         # The name stays out of nbgrader's table: formgrader would print it as HTML.
-        db.execute(_ACCOUNTS.insert().values(id=id, lms_user_id=dict(upload.ids).get("lms")))
-    return id or names[-1]
+        db.execute(_ACCOUNTS.insert().values(id=new, lms_user_id=dict(upload.ids).get("lms")))
+    return new or names[-1]
 
 
 def open_accounts(gradebook: api.Gradebook, listed: list[Student]) -> None:

@@ -67,20 +67,25 @@ def update_roster(
             (changes.joined if student.enrolled else changes.dropped).append(str(student))
     open_accounts(gradebook, roster)
     for sheet in sheets:
-        note_times(gradebook, sheet)
+        changes.news += note_times(gradebook, sheet)
     return changes
 
 
-def note_times(gradebook: Gradebook, sheet: Sheet) -> None:
-    """Store when each piece of work was handed in, if it is the sheet that tells."""
+def note_times(gradebook: Gradebook, sheet: Sheet) -> list[str]:
+    """Store when each student last handed in, if it is the sheet that tells. Returns any news."""
     times = {id: time for row, time in sheet.times.items() for id in sheet.students[row].other_ids}
+    news = []
     for account, uploads in Roster(gradebook).uploads.items() if times else ():
         for assignment, upload in uploads.items():
-            if upload.time is None and (
-                time := times.get(upload.ids[0] if upload.ids else ("", ""))
-            ):
+            time = times.get(upload.ids[0]) if upload.ids else None
+            if time and (not upload.time or upload.is_older_than(replace(upload, time=time))):
                 records = Records(gradebook, assignment)
                 records.put(replace(records[account], upload=replace(upload, time=time)))
+                news += [
+                    f"{upload.name} handed {assignment} in again at {time:%Y-%m-%d %H:%M}. "
+                    "That is now its time. If your zip is older than that, grade a new one."
+                ] * bool(upload.time)
+    return news
 
 
 def link(gradebook: Gradebook, stray: str, typed: str) -> str:
@@ -89,10 +94,13 @@ def link(gradebook: Gradebook, stray: str, typed: str) -> str:
     owner, other = roster[typed], roster[stray]
     if owner not in roster.listed:
         raise KnotworkError(f"{owner} is not on the roster. Name the student second.")
-    ties = [
-        ("account", id)
-        for id in ([stray] if stray in roster.of_account else roster.accounts[other])
+    named = [
+        id
+        for id in roster.accounts[other]
+        if normal(stray)
+        in map(normal, [id, *(each.student for each in roster.uploads[id].values())])
     ]
+    ties = [("account", id) for id in named or roster.accounts[other]]
     for student in listed:
         student.other_ids = [tie for tie in student.other_ids if tie not in ties]
     owner.other_ids += ties

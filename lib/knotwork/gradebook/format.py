@@ -80,7 +80,7 @@ _DOUBT = "question", "text", "cause"
 # What JSON holds as text or as a list.
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("digests", "credited", "answered", "repairs", "names"), tuple),
-    **dict.fromkeys(("time", "dated"), datetime.fromisoformat),
+    **dict.fromkeys(("time", "dated", "handed_in"), datetime.fromisoformat),
     "ids": lambda pairs: tuple(map(tuple, pairs)),
     "problem": GradeStatus,
     "status": Status,
@@ -116,6 +116,7 @@ def submission_row(submission: Submission) -> Json:
             "notes": [_stored(note, _NOTE) for note in report.notes],
             "doubts": [_stored(doubt, _DOUBT) for doubt in report.doubts],
         }
+    record["handed_in"] = submission.handed_in and submission.handed_in.isoformat()
     record["earlier"] = {digest: _upload(each) for digest, each in submission.earlier.items()}
     return {"student": upload.student, "upload": _upload(upload), "record": record}
 
@@ -141,8 +142,8 @@ def read_submission(account: str, upload: Json, record: Json) -> Submission:
         given = {id: (Mark(*mark), shown) for id, (*mark, shown) in data["given"].items()}
         grading = Grading(report=report, given=given, **_read(data, _GRADING))
     earlier = {digest: read_upload(each) for digest, each in record.get("earlier", {}).items()}
-    fields: Json = _read(record, _SUBMISSION) | {"earlier": earlier, "grading": grading}
-    return Submission(account, read_upload(upload), **fields)
+    fields = _read(record, (*_SUBMISSION, "handed_in"))
+    return Submission(account, read_upload(upload), earlier=earlier, grading=grading, **fields)
 
 
 def packed_notebook(notebook: Json) -> bytes:

@@ -1,6 +1,7 @@
 """What the gradebook remembers of a student's work on one set."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
@@ -80,6 +81,11 @@ class Submission:
     passed_over: str = ""  # the folder of an upload that may be older, and was never counted
     earlier: dict[str, Upload] = field(default_factory=dict)  # how they came, by their digests
     grading: Grading | None = None
+    handed_in: datetime | None = None  # the instructor's correction to the upload's time
+
+    @property
+    def time(self) -> datetime | None:
+        return self.handed_in or self.upload.time
 
     @property
     def digest(self) -> str:

@@ -10,6 +10,7 @@ from knotwork.course.settings import Settings
 from knotwork.errors import KnotworkError
 from knotwork.gradebook import scoring
 from knotwork.gradebook.deadlines import DueTimes
+from knotwork.gradebook.files import originals
 from knotwork.gradebook.nbgrader_tables import Grades
 from knotwork.gradebook.records import GradeStatus, Grading, Submission
 from knotwork.gradebook.roster import Roster
@@ -135,11 +136,19 @@ class Results:
             result = replace(result, status=GradeStatus.EXCUSED, score=None, penalty=None)
             result = replace(result, notes=(), doubts=())
         notes: tuple[str, ...] = ()
-        if submission and submission.passed_over:
-            notes += (f"another upload was not counted: {submission.passed_over}",)
+        if submission and (place := self._passed_over(submission, submissions)):
+            notes += (f"another upload was not counted: {place}",)
         if roster.listed and not student.enrolled:
             notes += ("dropped the course" if student in roster.listed else "not on the roster",)
         return replace(result, notes=result.notes + notes)
+
+    def _passed_over(self, submission: Submission, submissions: list[Submission]) -> str:
+        """The folder of work that lost to a choice made by hand, or to files of a later date."""
+        for other in submissions if submission.pinned else ():
+            if other.digest not in submission.digests:
+                folder = originals(self.settings, other.account, self.assignment, other.digest)
+                return folder.relative_to(self.settings.course.root).as_posix()
+        return submission.passed_over
 
     @property
     def _not_graded(self) -> str:
@@ -188,7 +197,8 @@ class Results:
         )
 
     def _with_lateness(self, result: Result, submission: Submission) -> Result:
-        upload, due, rule = submission.upload, result.due, self.settings.penalty
+        upload = replace(submission.upload, time=submission.time)
+        due, rule = result.due, self.settings.penalty
         if upload.time and not upload.time.tzinfo and due:
             # The LMS's clock is taken to be that of the class's deadline.
             zone = (self.due_times.of(None) or due).tzinfo

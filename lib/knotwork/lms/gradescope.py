@@ -1,6 +1,7 @@
 """Gradescope: its export of submissions, and its sheet of scores."""
 
 import re
+import statistics
 from contextlib import suppress
 from dataclasses import replace
 
@@ -28,7 +29,9 @@ class Gradescope(LMS):
         try:
             # This loader builds only text, lists and dicts, whatever Ruby's tags ask for.
             listed = yaml.load(metadata.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            uploads = {folder: _upload(folder, each) for folder, each in listed.items()}
+            emails = (p.get(":email", "") for each in listed.values() for p in _submitters(each))
+            domain = statistics.mode([_domain(email) for email in emails] or [""])
+            uploads = {folder: _upload(folder, each, domain) for folder, each in listed.items()}
         except (yaml.YAMLError, AttributeError, TypeError) as error:
             raise Unreadable(f"has a damaged {METADATA}, which says whose the work is") from error
 
@@ -50,11 +53,21 @@ class Gradescope(LMS):
         return sheet.columns[0]
 
 
-def _upload(folder: str, listed: dict) -> Upload:
-    people = listed.get(":submitters") or [{}]
+def _submitters(listed: dict) -> list[dict]:
+    return listed.get(":submitters") or [{}]
+
+
+def _domain(email: str) -> str:
+    return email.partition("@")[2].strip().casefold()
+
+
+def _upload(folder: str, listed: dict, usual_domain: str) -> Upload:
+    people = _submitters(listed)
     names = " and ".join(person.get(":name", "") for person in people)
     email, number = (people[0].get(key, "").strip() for key in (":email", ":sid"))
-    ids = [(ANY, email), (ANY, number), ("login", email.partition("@")[0])]
+    ids = [(ANY, email), (ANY, number)]
+    if _domain(email) == usual_domain:  # a private address may start with a classmate's login
+        ids.append(("login", email.partition("@")[0]))
     if is_group := len(people) > 1:
         email, number, ids = "", "", []
     student = email or number or folder

@@ -41,12 +41,11 @@ class Student:
 
 
 def _agree(name: str, spelling: str) -> bool:
-    """Whether `spelling` is the name in any order, run together, or with a part more or less."""
-    words, letters = _words(name), "".join(_words(spelling, in_order=True))
-    rest = letters
-    for word in sorted(words, key=len, reverse=True):
+    """Whether `spelling` is the name in any order, run together, or with a part left out."""
+    rest = "".join(_words(spelling, in_order=True))
+    for word in sorted(_words(name), key=len, reverse=True):
         rest = rest.replace(word, "", 1)
-    return not rest or all(word in letters for word in words)
+    return not rest
 
 
 def whole_number(key: str) -> str | None:

@@ -8,6 +8,7 @@ and the data of each edition that was released or graded.
 import ast
 import hashlib
 import itertools
+import operator
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -18,6 +19,7 @@ from knotwork.course import Course
 from knotwork.course.rules import Limits
 from knotwork.files import fingerprint, write_whole
 from knotwork.problemset.model import TEST_ROLES, Cell, ProblemSet, Question
+from knotwork.problemset.regions import SOLUTION
 
 FROZEN = "frozen.txt"
 """With this file in its folder, an edition takes no corrections from `solutions/`."""
@@ -74,9 +76,22 @@ def is_same_question(one: Question, other: Question) -> bool:
     return is_alike and (one.id, set(one.names)) == (other.id, set(other.names))
 
 
+def _asks_anew(one: Question, other: Question) -> bool:
+    """Whether its words, its solution and its tests all changed. A correction spares one."""
+
+    def parts(question: Question) -> tuple[object, ...]:
+        tests = [_without_comments(test.source) for test in question.tests]
+        wording = question.statement.source.split("\n", 1)[1:]  # the heading holds the points
+        return wording, _without_comments(question.answer.source), tests
+
+    are_solved = all(SOLUTION.texts(each.answer.source) for each in (one, other))
+    return are_solved and all(map(operator.ne, parts(one), parts(other)))
+
+
 def is_same_edition(one: ProblemSet, other: ProblemSet) -> bool:
     return edition_id(one) == edition_id(other) and all(
-        map(is_same_question, one.questions, other.questions)
+        is_same_question(*pair) and not _asks_anew(*pair)
+        for pair in zip(one.questions, other.questions, strict=True)
     )
 
 

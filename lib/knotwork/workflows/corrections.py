@@ -25,7 +25,7 @@ def correct_student(
         _take_back(intake, _current(intake, typed))
     submission = _current(intake, typed)
     if handed_in:
-        intake.records.put(replace(submission, upload=replace(submission.upload, time=handed_in)))
+        intake.records.put(replace(submission, handed_in=handed_in))
         intake.gradebook.db.commit()
     return submission.account
 

@@ -113,11 +113,11 @@ def _link_participants(
             f"Download the worksheet of {assignment}."
         )
     _match(gradebook, settings, assignment, sheet)  # it must be this class's, to join the roster
+    say(enrolment.note_times(gradebook, sheet))
     had_roster = bool(listed_students(gradebook))
     if any(student.ids for student in sheet.students.values()):
         changes = enrolment.update_roster(gradebook, settings, [sheet], drop=False, rejoin=False)
         listing("Added to the roster", changes.joined if had_roster else [])
-    enrolment.note_times(gradebook, sheet)
     gradebook.db.commit()
 
 

@@ -101,7 +101,7 @@ def _mark(result: Result) -> tuple[str, str]:
     """The mark in words, and which attempt it is for."""
     digest = result.submission.digest if result.submission else ""
     if result.score is not None:
-        return f"{result.score:g}", digest
+        return f"{result.score:g}" + (f" less {result.penalty:g}" if result.penalty else ""), digest
     if result.marked and result.status != GradeStatus.EXCUSED:
         return (
             f"{sum(cell.points or 0 for cell in result.marked.score.cells.values()):g} so far",

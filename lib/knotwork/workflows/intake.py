@@ -36,6 +36,7 @@ from knotwork.workflows.masters import Masters
 _SAMPLED = 20  # students, to tell the wrong download from the right one
 _MORE_THAN_CHANCE = 3  # fewer unreadable hand-ins than this may be the students' own slips
 _CLOCKS_DIFFER_BY = timedelta(minutes=1)
+_BY_HAND = "the work that you chose by hand"
 
 
 class Intake:
@@ -131,17 +132,30 @@ class Intake:
         doubt = "" if is_older or not before else _reason_to_keep(before, upload, work.digest)
         if not (before and (is_older or doubt)):
             self.make_current(account, upload, work)
+            if not before or before.digest != work.digest:
+                self._tell_if_outranked(account, upload, work)
             return
         folder = self._keep_originals(account, work)
         who = str(self.roster.of_account.get(account, upload.student))
         if is_older:
             self.outdated += [who] * is_last
         else:
-            place = folder.relative_to(self.settings.course.root).as_posix()
+            place = self._tell_kept(who, doubt, account, folder)
             self.records.put(replace(before, passed_over=place))
-            command = f"knotwork grade {self.assignment} --student {account} {place}"
-            self.news.append(f"{who}: kept {doubt}. To count this one: {command}")
         self.gradebook.db.commit()
+
+    def _tell_if_outranked(self, account: str, upload: Upload, work: Work) -> None:
+        """A file given by hand stays, even if it lies under another of the student's accounts."""
+        student = self.roster.directory.only(upload.ids)
+        for id in self.roster.work(student, self.assignment) if student else ():
+            if id != account and self.records[id].pinned and self.records[id].digest != work.digest:
+                self._tell_kept(str(student), _BY_HAND, id, self._keep_originals(account, work))
+
+    def _tell_kept(self, who: str, what: str, account: str, folder: Path) -> str:
+        place = folder.relative_to(self.settings.course.root).as_posix()
+        command = f"knotwork grade {self.assignment} --student {account} {place}"
+        self.news.append(f"{who}: kept {what}. To count this one: {command}")
+        return place
 
     def _keep_originals(self, account: str, work: Work) -> Path:
         folder = files.originals(self.settings, account, self.assignment, work.digest)
@@ -194,6 +208,7 @@ def _succeeding(before: Submission, new: Submission) -> Submission:
         earlier={digest: each for digest, each in earlier.items() if digest != new.digest},
         edition=before.edition if is_same and before.edition else new.edition,
         grading=before.grading,
+        handed_in=before.handed_in if is_same or new.pinned else None,
     )
 
 
@@ -211,7 +226,7 @@ def _reason_to_keep(current: Submission, upload: Upload, digest: str) -> str:
     if digest == current.digest or old.is_older_than(upload):
         return ""
     if current.pinned:
-        return "the work that you chose by hand"
+        return _BY_HAND
     if old.dated and upload.dated and upload.dated < old.dated - _CLOCKS_DIFFER_BY:
         return "the work already taken in, since this upload's files are dated earlier"
     return ""

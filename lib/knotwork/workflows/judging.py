@@ -160,7 +160,7 @@ class Judging:
         self._editions, self._grades = records.editions(), Grades(self._gradebook, self._name)
         for submission in records if is_mixed_anew else ():
             if submission.grading:
-                self._grades.add_submission(submission.account, submission.upload.time)
+                self._grades.add_submission(submission.account, submission.time)
         self._gradebook.db.commit()
 
     def _save(self, submission: Submission, notebook: Notebook, report: Report) -> Notebook:
@@ -197,7 +197,7 @@ class Judging:
         held = (earlier and self._grades.read(account, earlier.notebook)) or Markings()
         grading, markings = scoring.carry_over(before, held, grading)
         score = scoring.score(grading, markings, grading.credited)
-        self._grades.add_submission(account, submission.upload.time)
+        self._grades.add_submission(account, submission.time)
         self._grades.write(account, self._editions[grading.edition].notebook, markings, score)
         self._records.put(replace(submission, grading=grading))
 

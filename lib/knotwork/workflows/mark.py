@@ -71,6 +71,7 @@ class Reading:
     replaced: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+    behind: list[str] = field(default_factory=list)  # rows as they were written, and since outdated
 
 
 def write_sheets(
@@ -99,7 +100,7 @@ def read_sheets(results: Results, paths: list[Path], *, overwrite: bool = False)
         for line, row in read_rows(path, ("key", "mark", "comment")):
             place = f"{path.name}, row {line}"
             try:
-                if proposal := _proposal(results, answers, row, place):
+                if proposal := _proposal(results, answers, row, place, reading):
                     proposed[proposal.answer].append(proposal)
             except ValueError as cause:
                 reading.refused.append(f"{place}: {cause}")
@@ -124,7 +125,11 @@ def read_sheets(results: Results, paths: list[Path], *, overwrite: bool = False)
 
 
 def _proposal(
-    results: Results, answers: dict[tuple[str, str], Answer], row: dict[str, str], place: str
+    results: Results,
+    answers: dict[tuple[str, str], Answer],
+    row: dict[str, str],
+    place: str,
+    reading: Reading,
 ) -> Proposal | None:
     """None if the assistant left the row alone. `ValueError` says why it can't be used."""
     if not (row["mark"] or row["comment"]):
@@ -148,6 +153,8 @@ def _proposal(
     # An empty cell never clears anything.
     new_mark = typed is not None and _stamp(typed) != old_mark
     new_comment = bool(comment) and _stamp(comment) != old_comment
+    if typed is not None and not new_mark and _stamp(answer.mark) != old_mark:
+        reading.behind.append(f"{answer}: {place} has {typed:g}; kept {_said(answer.mark, '')}")
     is_contested = (new_mark and _stamp(answer.mark) not in (old_mark, _stamp(typed))) or (
         new_comment and _stamp(answer.comment) not in (old_comment, _stamp(comment))
     )
