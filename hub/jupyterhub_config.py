@@ -19,6 +19,7 @@ everyone = staff | read_logins(layout.STUDENTS)
 c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 c.JupyterHub.db_url = f"sqlite:///{layout.PRIVATE / 'jupyterhub.sqlite'}"
 c.JupyterHub.cookie_secret_file = str(layout.PRIVATE / "cookie-secret")
+c.JupyterHub.token_signing_keys_dir = str(layout.PRIVATE / "token-keys")
 c.ConfigurableHTTPProxy.pid_file = str(layout.PRIVATE / "proxy.pid")
 
 # Linux passwords, for the people on today's lists.

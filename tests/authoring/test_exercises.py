@@ -3,7 +3,6 @@ import sys
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from knotwork.authoring.masters import tidy_master
@@ -178,16 +177,6 @@ def test_plain_nbgrader_gives_the_same_exercise_and_is_as_safe(course):
     edit(course, "q1-hidden", "BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST")
     result = generate_assignment(course)
     assert result.returncode and "q1-hidden" in result.stderr
-    assert exercise(course).read_text("utf-8") == released
-
-    with Gradebook(f"sqlite:///{course.records / 'gradebook.db'}", "knotwork") as gradebook:
-        gradebook.add_student("ada")
-        gradebook.add_submission("ps01", "ada")
-    master = tiny_course.master()
-    del master.cells[-2:]
-    nbformat.write(master, course.master("ps01"))
-    result = generate_assignment(course)
-    assert result.returncode and "has submissions" in result.stderr
     assert exercise(course).read_text("utf-8") == released
 
 

@@ -4,6 +4,7 @@ import csv
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support.browser import chromium
@@ -263,6 +264,8 @@ def test_a_restart_keeps_work_and_shuts_out_those_who_left(hub, browser, student
         page.goto("about:blank")
     password = hub.password("ann")
     hub.stop()
+    # A kernel takes a second to notice that its server has gone.
+    psutil.wait_procs([*hub.processes("ann"), *hub.processes(GRADER)], timeout=15)
     assert not hub.processes("ann") and not hub.processes(GRADER)
 
     hub.enrol(staff=["ida"], students=["ann", "root"])

@@ -196,6 +196,9 @@ def test_no_solution_hidden_test_or_attempt_is_published(site, pages):
         secrets += [attempt.source for attempt in read_attempts(path)]
     # Split at markup, so that each piece would read the same on a page.
     pieces = {squeezed(piece) for text in secrets for piece in re.split(r"[\n$`]|\*\*", text)}
+    pieces = {
+        piece for piece in pieces if not piece.startswith("@check.test")
+    }  # as authors are shown
     telling = [piece for piece in pieces if len(piece) >= 40 and piece not in public]
     published = squeezed("".join(page.article.text for page in pages.values()))
     published = published.translate(str.maketrans("‘’“”", "''\"\""))

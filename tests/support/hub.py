@@ -114,7 +114,7 @@ def _borrow_environment(server, root):
         (root / ".venv" / name).symlink_to(Path(sys.prefix, name))
     [packages] = root.glob(".venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(f"{CLONE}/lib\n{sysconfig.get_path('purelib')}\n")
-    for name in ("knotwork", "nbgrader"):
+    for name in ("knotwork", "nbgrader", "alembic"):
         script = root / ".venv/bin" / name
         script.write_text(f'#!/bin/sh\nexec {PYTHON} -P -m {name} "$@"\n')
         script.chmod(0o755)
