@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "reports": {"course", "problemset", "check", "judge", "lms", "gradebook"},
     "workflows": {"course", "problemset", "judge", "lms", "gradebook", "reports"},
     "authoring": {"course", "problemset", "judge", "workflows"},
-    "workspace": set(),
+    "workspace": {"course"},
     "cli": {
         *("course", "problemset", "lms", "gradebook", "reports", "workflows"),
         *("authoring", "workspace"),

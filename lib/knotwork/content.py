@@ -8,7 +8,6 @@ _IN_WHEEL = _PACKAGE / "_content"
 # A clone and a student bundle keep them beside `lib/`; a wheel carries them inside the package.
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
 DATA = ROOT / "data"
-LECTURES = ROOT / "lectures"
 
 edition_data: Path | None = None
 """While an edition of a problem set is graded, the folder that holds its own data."""

@@ -3,6 +3,7 @@ import pytest
 from typer.testing import CliRunner
 
 from knotwork.cli import app
+from knotwork.errors import KnotworkError
 from knotwork.files import visible_files
 from knotwork.workspace.carry import carry_forward, is_bundle
 from knotwork.workspace.deliver import deliver
@@ -28,11 +29,12 @@ def test_a_bundle_holds_the_course_and_no_solution(course, tmp_path):
     # Even with a master saved over its exercise.
     nbformat.write(tiny_course.master(), course.exercises / "ps01" / tiny_course.NOTEBOOK)
     (course.root / "data" / "Our Survey.CSV").write_text("a\n1\n")
+    write_lecture(course.lectures / "02-second.ipynb", "kw.load('Our Survey')")
     folder = tmp_path / "for students"
     assert bundle(course, folder).exit_code == 0
     assert {path.name for path in folder.iterdir()} == {
         *("README.md", "run.py", "pyproject.toml", "constraints.txt", "environment.yml"),
-        *("lib", "data", "lectures", "exercises"),
+        *("hatch_build.py", "lib", "data", "lectures", "exercises"),
     }
     assert (folder / "data" / "Our Survey.CSV").is_file()
     assert is_bundle(folder) and not is_bundle(course.root)
@@ -51,7 +53,7 @@ def test_only_chooses_weeks_and_a_rewrite_takes_them_back(course, tmp_path):
 
 @pytest.mark.parametrize("weeks", ["", "1-", "3-1", "one", "1,9"])
 def test_unclear_weeks_are_refused(course, tmp_path, weeks):
-    assert "week" in str(bundle(course, tmp_path / "bundle", "--only", weeks).exception)
+    assert isinstance(bundle(course, tmp_path / "bundle", "--only", weeks).exception, KnotworkError)
     assert not (tmp_path / "bundle").exists()
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from knotwork.authoring.build import rebuild
 from knotwork.authoring.lectures import build_lecture
-from knotwork.authoring.selection import by_name
 from knotwork.course import Course
+from knotwork.course.selection import by_name
 from knotwork.errors import KnotworkError
 from support.clone import write_lecture
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from knotwork import content
 from knotwork.course.rules import Limits
 from knotwork.errors import KnotworkError
 from knotwork.judge import confinement
@@ -80,7 +81,7 @@ from knotwork.course.rules import Limits
 from knotwork.judge import confinement
 confinement.landlock.version = lambda: 1
 confinement.readable_paths = lambda: [pathlib.Path("marks")]
-confinement.confine(pathlib.Path("scratch"), Limits())
+confinement.confine(pathlib.Path("scratch"), [], Limits())
 open("scratch/own", "w").close()
 with contextlib.suppress(PermissionError):
     os.truncate("marks", 0)
@@ -98,6 +99,16 @@ def test_of_the_clone_only_the_library_and_the_data_are_readable(attempt):
         assert attempt(f"os.listdir({str(root / folder)!r})") == ""
     for folder in (".", "solutions", "course", "tests", "data/.."):
         assert "PermissionError" in attempt(f"os.listdir({str(root / folder)!r})")
+
+
+def test_data_that_is_not_released_is_out_of_reach(attempt, grade, monkeypatch):
+    nile, cars = content.DATA / "nile.csv", content.DATA / "auto.csv"
+    monkeypatch.setattr("knotwork.judge.pool.released_data", lambda root: [cars])
+    with Pool(workers=1) as pool:
+        assert attempt(f"open({str(cars)!r})", pool=pool) == ""
+        assert "PermissionError" in attempt(f"open({str(nile)!r})", pool=pool)
+        own = {"q3-statement": "## 3. A height (2 points)\n\nTry `kw.load('nile')`."}
+        assert attempt(f"open({str(nile)!r})", pool=pool, master=own) == ""
 
 
 def test_the_scratch_folder_is_usable_and_then_removed(attempt):

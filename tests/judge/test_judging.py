@@ -263,7 +263,8 @@ tiny, answers = problem_set(), RIGHT | {{"q1": "def centre(x): __import__('os').
 cells = schedule.schedule(tiny, repair.repair(tiny, submission(answers)).cells)
 job = report.Job(tiny, cells, True)
 tests = testing.Tests(tiny, dict(shell.start_shell().user_ns))
-with connection.Connection(launching.Spawner(Limits()), watchdog.Watchdog(Limits()), None) as one:
+data = report.Data.of(job)
+with connection.Connection(launching.Spawner(Limits()), watchdog.Watchdog(Limits()), data) as one:
     print(tests.grade(one, job).points, file=sys.__stdout__)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "7.0"

@@ -162,6 +162,7 @@ def write_course(root):
     course = Course(Path(root))
     (course.records / "exchange").mkdir(parents=True)
     shutil.copy(CONFIG, course.records)
+    course.outline.write_text('[[week]]\nsets = ["ps01"]\n', encoding="utf-8")
     for folder, notebook in ((course.solutions, master()), (course.exercises, submission({}))):
         (folder / "ps01").mkdir(parents=True)
         nbformat.write(notebook, folder / "ps01" / NOTEBOOK)

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from knotwork.authoring.lectures import build_lecture
-from knotwork.authoring.selection import Selection
 from knotwork.course import Course
+from knotwork.course.selection import Selection
 from knotwork.errors import KnotworkError
 
 

@@ -3,45 +3,52 @@
 from pathlib import Path
 
 from knotwork.authoring import exercises
-from knotwork.authoring.selection import Selection
 from knotwork.course import Course
+from knotwork.course.release import FOLDERS, Release
+from knotwork.course.selection import Selection
+from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files, write_whole
 from knotwork.judge.proof import prove
 from knotwork.problemset.editions import keep_released
 from knotwork.problemset.model import ProblemSet
+from knotwork.workflows.releasing import class_deadlines
 
-_INSTALLATION = ("run.py", "pyproject.toml", "constraints.txt", "environment.yml")
+_INSTALLATION = ("run.py", "pyproject.toml", "hatch_build.py", "constraints.txt", "environment.yml")
 _README = Path(__file__).with_name("student-readme.md")
 # Rewriting a bundle prunes these, so that a week can be taken back.
-_FOLDERS = ("lib", "data", "lectures", "exercises")
+_FOLDERS = ("lib", *FOLDERS)
 
 
-def write_bundle(course: Course, chosen: Selection, folder: Path) -> None:
+def write_bundle(term: Term, chosen: Selection, folder: Path) -> None:
     """Write a bundle to a new folder, or over an earlier bundle."""
-    folder = folder.resolve()
+    course, folder = term.course, folder.resolve()
     _check_destination(course, folder)
-    files = {path: path.read_bytes() for path in _copied(course, chosen)}
-    files[course.root / "README.md"] = _README.read_bytes()
+    placed = {
+        folder / path.relative_to(course.root): path.read_bytes() for path in _program(course)
+    }
+    placed[folder / "README.md"] = _README.read_bytes()
+    generated: dict[Path, bytes] = {}
     with exercises.proving_pool(course) as pool:
         for name in chosen.sets:
-            files |= exercises.generate(course, name)
+            generated |= exercises.generate(course, name)
             prove(ProblemSet.read(course.master(name)), pool)
+    release = Release(term, chosen, generated, due=class_deadlines(course))
+    placed |= {folder / name: content for name, content in release.files().items()}
     for name in chosen.sets:
         keep_released(course, name)
-    placed = {folder / path.relative_to(course.root): content for path, content in files.items()}
     # The README first: it marks the folder as a bundle, should this run be interrupted.
     for path in sorted(placed, key=lambda path: path != folder / "README.md"):
         write_whole(path, placed[path])
     for name in _FOLDERS:
         for path in set(visible_files(folder / name)) - set(placed):
             path.unlink()
-    for path in (folder / "exercises").glob("*/"):
-        if path.is_dir() and not any(path.iterdir()):
-            path.rmdir()
+        for path in sorted((folder / name).rglob("*"), reverse=True):
+            if path.is_dir() and not any(path.iterdir()):
+                path.rmdir()
 
 
-def _copied(course: Course, chosen: Selection) -> list[Path]:
+def _program(course: Course) -> list[Path]:
     root = course.root
     if missing := [name for name in (*_INSTALLATION, "lib") if not (root / name).exists()]:
         raise KnotworkError(f"A bundle is made from a whole clone, and {root} has no {missing[0]}.")
@@ -49,9 +56,6 @@ def _copied(course: Course, chosen: Selection) -> list[Path]:
         *(root / name for name in _INSTALLATION),
         *root.glob("LICEN[CS]E*"),
         *visible_files(root / "lib"),
-        *(path for path in visible_files(root / "data") if path.suffix.lower() in (".csv", ".md")),
-        *(path for path in visible_files(course.lectures) if path.suffix != ".ipynb"),
-        *chosen.lectures,
     ]
 
 

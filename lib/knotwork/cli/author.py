@@ -1,5 +1,6 @@
 """Commands for those who write the course."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,17 @@ import typer
 
 from knotwork.cli.options import CourseOption
 from knotwork.course import Course
+from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
 
 app = typer.Typer()
+
+
+def _term(course: Course) -> Term:
+    term = Term(course)
+    for warning in term.warnings():
+        typer.echo(f"Warning. {warning}", err=True)
+    return term
 
 
 @app.command(rich_help_panel="Authors")
@@ -25,7 +34,10 @@ def build(
         Path | None, typer.Option(metavar="DIR", help="Write a bundle for students to DIR.")
     ] = None,
     only: Annotated[
-        str | None, typer.Option(metavar="WEEKS", help="The weeks to bundle, such as 01-04,07.")
+        str | None,
+        typer.Option(
+            metavar="NAMES", help="Bundle these, such as 01-04,exam, and not the released weeks."
+        ),
     ] = None,
     solutions: Annotated[
         tuple[str, Path] | None,
@@ -34,25 +46,35 @@ def build(
     course_folder: CourseOption = None,
 ) -> None:
     """Regenerate the exercises and the lectures' outputs, or write what a class receives."""
-    from knotwork.authoring import selection
+    from knotwork.course import selection
 
     if sum(map(bool, (check, student, solutions))) > 1:
         raise KnotworkError("Give only one of --check, --student and --solutions.")
     if only is not None and not student:
-        raise KnotworkError("--only goes with --student. To build one week, name it: 10 ps10.")
+        raise KnotworkError("--only goes with --student. To build one notebook, name it: 10 ps10.")
     if names and (student or solutions):
-        raise KnotworkError(f"Unexpected {names[0]!r}. Weeks are chosen as in --only 01-04,07.")
+        raise KnotworkError(
+            f"Unexpected {names[0]!r}. A bundle's notebooks are chosen as in --only 01-04,07."
+        )
     course = Course.find(course_folder)
-    if only is None:
-        chosen = selection.by_name(course, names or [])
-    else:
-        chosen = selection.by_week(course, only)
+    chosen = selection.by_name(course, names or [])
 
     if student:
         from knotwork.authoring.bundle import write_bundle
 
-        write_bundle(course, chosen, student)
+        term = _term(course)
+        chosen = released = term.released()
+        if only is not None:
+            chosen = selection.by_list(course, only)
+            chosen = replace(chosen, data=term.data_with(chosen))
+        write_bundle(term, chosen, student)
         typer.echo(f"Wrote {student}, with {chosen}. Zip it and post it.")
+        early = selection.Selection(
+            [path for path in chosen.lectures if path not in released.lectures],
+            [name for name in chosen.sets if name not in released.sets],
+        )
+        if str(early):
+            typer.echo(f"--only has put in what course.toml keeps private so far: {early}.")
         if used := [name for name in ("workspace", ".venv") if (student / name).exists()]:
             typer.echo(f"Leave out {' and '.join(used)}, which came from running the bundle.")
     elif solutions:

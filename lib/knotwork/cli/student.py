@@ -33,14 +33,18 @@ def lab(context: typer.Context) -> None:
         folder = next(around, Path("workspace"))
         if carry.is_bundle(content.ROOT) and (news := carry.carry_forward(folder)):
             typer.echo(news)
-    init(folder)
-    jupyterlab.trust(content.LECTURES.glob("*.ipynb"))
+    jupyterlab.trust(_update(folder))
     jupyterlab.launch(folder, options, page=WELCOME)
 
 
 @app.command(rich_help_panel="Students")
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Copy the lectures and exercises to DIR, keeping every file that you changed."""
+    _update(folder)
+
+
+def _update(folder: Path) -> list[bytes]:
+    """Returns the notebooks as they were released."""
     from knotwork.workspace.deliver import deliver
 
     delivery = deliver(folder)
@@ -51,3 +55,4 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     for name, spare in delivery.beside.items():
         typer.echo(f"Kept your {name}. Its new version is beside it: {spare}")
     typer.echo(f"Your workspace is {folder.resolve()}")
+    return delivery.notebooks

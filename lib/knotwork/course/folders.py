@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from knotwork.errors import KnotworkError
+from knotwork.files import visible_files
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Course:
         return self.root / "course"
 
     @property
+    def outline(self) -> Path:
+        return self.records / "course.toml"
+
+    @property
     def lectures(self) -> Path:
         return self.root / "lectures"
 
@@ -44,6 +49,9 @@ class Course:
     @property
     def editions(self) -> Path:
         return self.records / "editions"
+
+    def data_files(self) -> list[Path]:
+        return [p for p in visible_files(self.root / "data") if p.suffix.lower() == ".csv"]
 
     def sets(self) -> list[str]:
         """The sets that have a master, in `solutions/` or among the class's editions."""

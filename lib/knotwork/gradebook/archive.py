@@ -14,6 +14,7 @@ from knotwork.course.settings import Settings
 from knotwork.errors import KnotworkError
 from knotwork.files import fingerprint, unused_name, write_whole
 from knotwork.gradebook.accounts import has_real_students, keep_apart
+from knotwork.gradebook.deadlines import read_deadlines
 from knotwork.gradebook.files import remove, replace_file, seals
 from knotwork.gradebook.format import FORMAT, VERSION, check_format
 from knotwork.gradebook.snapshots import Damaged, copy_database, snapshot
@@ -38,7 +39,7 @@ def archive(settings: Settings, path: Path, *, new_year: bool = False) -> list[s
         raise KnotworkError(f"{outside[0]} lies outside the course, and so can't be archived.")
     if not gradebook.is_file():
         raise KnotworkError("There is no class to archive: nothing has been graded or enrolled.")
-    kept = course.records / "nbgrader_config.py", course.solutions, course.exercises
+    kept = course.records / "nbgrader_config.py", course.outline, course.solutions, course.exercises
     copy, partial = gradebook.with_name(".copy.partial"), path.with_name(f".{path.name}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     with sole_writer(settings), open_gradebook(settings) as book:
@@ -85,6 +86,8 @@ def _empty(settings: Settings) -> list[str]:
     for place in (*_class_places(settings), settings.snapshots, _gradebook(settings), marker):
         remove(place)
     news.append("The course is empty, and ready for a new roster.")
+    if read_deadlines(settings):
+        news.append(f"{settings.course.outline} still has last year's dates. Change them.")
     if not (exchange := _exchange(settings)).is_relative_to(settings.course.root):
         news.append(f"The exchange was left alone. Empty {exchange} before collecting.")
     return news

@@ -1,10 +1,12 @@
-"""`course/deadlines.csv`: when each set is due, and who has longer."""
+"""When each set is due and who has longer, from `course/deadlines.csv` and the outline."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from nbgrader.api import Gradebook
 
+from knotwork.course.outline import Outline
 from knotwork.course.settings import Settings
 from knotwork.course.times import due_time
 from knotwork.errors import KnotworkError
@@ -22,12 +24,11 @@ class Deadline:
 
 
 def read_deadlines(settings: Settings) -> list[Deadline]:
-    path = settings.deadlines
-    if not path.is_file():
-        return []
-    sets = {name.casefold(): name for name in settings.course.sets()}
+    """The sheet's rows, and the outline's time for each set that has no row for the class."""
+    path, course = settings.deadlines, settings.course
+    sets = {name.casefold(): name for name in course.sets()}
     deadlines = []
-    for line, row in read_rows(path, ("set", "student", "due")):
+    for line, row in read_rows(path, ("set", "student", "due")) if path.is_file() else ():
         if (assignment := sets.get(row["set"].casefold())) is None:
             raise KnotworkError(f"{path}, row {line}: there is no problem set {row['set']!r}.")
         text = _with_zone(row)
@@ -35,7 +36,18 @@ def read_deadlines(settings: Settings) -> list[Deadline]:
             deadlines.append(Deadline(assignment, row["student"], due_time(text)))
         except ValueError as cause:
             raise KnotworkError(f"{path}, row {line}: {text!r} {cause}.") from None
-    return deadlines
+    overridden = {each.assignment for each in deadlines if not each.student}
+    by_week = _due_by_week(Outline.of(course), sets) if course.outline.is_file() else ()
+    return deadlines + [each for each in by_week if each.assignment not in overridden]
+
+
+def _due_by_week(outline: Outline, sets: dict[str, str]) -> Iterator[Deadline]:
+    for week in outline.weeks:
+        for name in week.sets:
+            if week.due and name.casefold() not in sets:
+                outline.refuse(week.number, "sets", f"there is no set {name!r}")
+            elif week.due:
+                yield Deadline(sets[name.casefold()], "", week.due)
 
 
 class DueTimes:

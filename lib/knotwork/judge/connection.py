@@ -3,14 +3,13 @@
 import contextlib
 import json
 import secrets
-from pathlib import Path
 from typing import Self
 
 from knotwork.check.answering import Message
 from knotwork.check.trial import Stop, error_cause, error_text
 from knotwork.check.verdict import Cause
 from knotwork.judge.launching import Launcher, StudentProcess
-from knotwork.judge.report import Note
+from knotwork.judge.report import Data, Note
 from knotwork.judge.watchdog import Watch, Watchdog, out_of_memory
 
 _LONGEST_REPLY = 48 * 2**20  # bytes: the codec's largest array, in base64
@@ -24,7 +23,7 @@ class Unmarkable(Exception):
 class Connection:
     """`notes` tells of each statement that failed, and `stops` counts the processes ended."""
 
-    def __init__(self, launcher: Launcher, watchdog: Watchdog, data: Path | None) -> None:
+    def __init__(self, launcher: Launcher, watchdog: Watchdog, data: Data) -> None:
         self.notes: dict[Note, None] = {}
         self.stops = 0
         self._launcher, self._watchdog, self._data = launcher, watchdog, data
@@ -101,7 +100,7 @@ class Connection:
         return {"is": "stopped", "why": stop}
 
     def _start(self) -> None:
-        process = self._launcher.start(str(self._data) if self._data else None)
+        process = self._launcher.start(self._data)
         watch = Watch(process.pid)
         self._running = process, watch
         # No student code has run yet, so this reply shows that confinement is in place.

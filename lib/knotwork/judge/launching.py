@@ -17,6 +17,7 @@ from typing import IO, Any, Protocol
 
 from knotwork.course.rules import Limits
 from knotwork.judge import interpreter, student, warming
+from knotwork.judge.report import Data
 from knotwork.judge.watchdog import kill_family
 
 
@@ -32,7 +33,7 @@ class Launcher(Protocol):
 
     def warm_up(self, sources: list[str]) -> None: ...
 
-    def start(self, data: str | None) -> StudentProcess: ...
+    def start(self, data: Data) -> StudentProcess: ...
 
     def end(self) -> None: ...
 
@@ -53,7 +54,7 @@ class Forker:
     def warm_up(self, sources: list[str]) -> None:
         self._order("warm up", sources)
 
-    def start(self, data: str | None) -> StudentProcess:
+    def start(self, data: Data) -> StudentProcess:
         self._order("start", data)
         pid, (requests, replies), _, _ = socket.recv_fds(self._server, 32, 2)
         return StudentProcess(int(pid), os.fdopen(requests, "wb"), os.fdopen(replies, "rb"))
@@ -73,7 +74,7 @@ def serve_forks(judge: socket.socket, confined: bool, limits: Limits) -> None:
                 case ["start", data]:
                     scratch = _scratch()
                     cleanup.callback(_remove, scratch)
-                    pid, pipes = _fork_student(judge, scratch.name, data, confined, limits)
+                    pid, pipes = _fork_student(judge, scratch.name, Data(*data), confined, limits)
                     cleanup.callback(_reap, pid)
                     socket.send_fds(judge, [str(pid).encode()], pipes)
                     for pipe in pipes:
@@ -84,7 +85,7 @@ def serve_forks(judge: socket.socket, confined: bool, limits: Limits) -> None:
 
 
 def _fork_student(
-    judge: socket.socket, scratch: str, data: str | None, confined: bool, limits: Limits
+    judge: socket.socket, scratch: str, data: Data, confined: bool, limits: Limits
 ) -> tuple[int, list[int]]:
     requests_out, requests_in = os.pipe()
     replies_out, replies_in = os.pipe()
@@ -125,7 +126,7 @@ class Spawner:
     def warm_up(self, sources: list[str]) -> None:
         """Nothing is inherited, so there is nothing to warm."""
 
-    def start(self, data: str | None) -> StudentProcess:
+    def start(self, data: Data) -> StudentProcess:
         scratch = _scratch()
         self._cleanup.callback(_remove, scratch)
         settings = {"scratch": scratch.name, "data": data, "limits": vars(self._limits)}

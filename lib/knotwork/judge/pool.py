@@ -6,10 +6,15 @@ import pickle
 import tempfile
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Self
 
 import psutil
 
+from knotwork import content
+from knotwork.course import Course
+from knotwork.course.release import is_loaded, released_data
 from knotwork.course.rules import Limits
 from knotwork.errors import KnotworkError
 from knotwork.judge import confinement, interpreter, warming
@@ -39,6 +44,7 @@ class Pool:
         self._idle: list[_Worker] = []
         self._started: list[_Worker] = []
         self.proved: set[ProblemSet] = set()
+        self._readable, self._released = cache(self._readable_data), cache(released_data)
         self._closed = False
         self._lock = threading.Lock()
 
@@ -68,6 +74,7 @@ class Pool:
         """The job's outcomes and notes, or its failure. Any thread may call this."""
         if self.confined and job.hidden:
             confinement.require_private(job.master.path)
+        job = replace(job, readable=self._readable(job.master)) if self.confined else job
         with self._slots:
             with self._lock:
                 # After Ctrl+C, jobs that were still queuing must start nothing.
@@ -81,6 +88,12 @@ class Pool:
                 return Report(failure=failure, traceback=worker.close())
             self._idle.append(worker)
             return report
+
+    def _readable_data(self, master: ProblemSet) -> tuple[str, ...]:
+        """Only what students have been given, since a check's message can quote what they read."""
+        text = "\n".join(cell.source for cell in master.cells if cell.role != "hidden")
+        own = [path for path in Course(content.ROOT).data_files() if is_loaded(path, text)]
+        return tuple(map(str, {*own, *self._released(content.ROOT)}))
 
     def _start(self, cells: Sequence[Cell]) -> "_Worker":
         self._started.append(_Worker(self, warming.wanted(cells)))

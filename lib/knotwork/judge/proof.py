@@ -11,9 +11,9 @@ from knotwork.problemset.model import ProblemSet
 from knotwork.problemset.regions import SOLUTION
 
 _CONFINED = (
-    "Confined code couldn't open a file that it needs. It may read only Python's libraries and "
-    "data/, and on WSL2's /mnt/c or a Docker Desktop mount not even those: there, move the course "
-    "to Linux's own disk."
+    "Confined code couldn't open a file that it needs. It may read only Python's libraries, and "
+    "the data that this set loads by name or that course.toml has released. On WSL2's /mnt/c or a "
+    "Docker Desktop mount it can read nothing: there, move the course to Linux's own disk."
 )
 
 

@@ -1,6 +1,7 @@
 """What the judge is given, and what it finds in one notebook."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from knotwork.check.verdict import Cause, Status
 from knotwork.problemset.model import Cell, ProblemSet
@@ -14,6 +15,18 @@ class Job:
     cells: tuple[Cell, ...]
     hidden: bool
     forgiving: bool = True
+    readable: tuple[str, ...] = ()  # the files in data/ that confined code may open
+
+
+class Data(NamedTuple):
+    """All that a student process is told of its job: where its data is."""
+
+    edition: str | None
+    readable: tuple[str, ...]
+
+    @classmethod
+    def of(cls, job: Job) -> "Data":
+        return cls(str(job.master.data) if job.master.data else None, job.readable)
 
 
 @dataclass(frozen=True)

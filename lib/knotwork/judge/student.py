@@ -16,21 +16,22 @@ from knotwork.check.usage import Usage
 from knotwork.course.rules import Limits
 from knotwork.judge import code, confinement, interpreter
 from knotwork.judge.namespaces import Namespace, copied, restore
+from knotwork.judge.report import Data
 from knotwork.judge.shell import Shell, seed_global_generators, start_shell
 from knotwork.judge.watchdog import cap_memory
 
 
-def main(scratch: str, data: str | None, limits: dict[str, Any]) -> None:
+def main(scratch: str, data: list[Any], limits: dict[str, Any]) -> None:
     pipes = interpreter.take_pipes()
     start_shell()
-    serve(*pipes, scratch, data, confined=False, limits=Limits(**limits))
+    serve(*pipes, scratch, Data(*data), confined=False, limits=Limits(**limits))
 
 
 def serve(
     requests: IO[bytes],
     replies: IO[bytes],
     scratch: str,
-    data: str | None,
+    data: Data,
     confined: bool,
     limits: Limits,
 ) -> None:
@@ -40,10 +41,10 @@ def serve(
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     sys.path.append(scratch)  # last, so that a file written there shadows no library
-    content.edition_data = Path(data) if data else None
+    content.edition_data = Path(data.edition) if data.edition else None
     cap_memory(limits.memory_mb)
     if confined:
-        confinement.confine(Path(scratch), limits)
+        confinement.confine(Path(scratch), map(Path, data.readable), limits)
     interpreter.silence(0, 1, 2)
     seed_global_generators()
 

@@ -14,7 +14,7 @@ from typing import IO, Any, NoReturn
 from knotwork.course.rules import Limits
 from knotwork.judge import interpreter, launching, warming
 from knotwork.judge.connection import Connection, Unmarkable
-from knotwork.judge.report import Job, Report
+from knotwork.judge.report import Data, Job, Report
 from knotwork.judge.shell import Shell, start_shell
 from knotwork.judge.testing import Tests
 from knotwork.judge.watchdog import Watchdog, cap_memory
@@ -65,7 +65,7 @@ def _judge_jobs(
         known_modules.update(sys.modules)
         launcher.warm_up(warming.wanted(job.cells) + imported)
         try:
-            with Connection(launcher, watchdog, job.master.data) as student:
+            with Connection(launcher, watchdog, Data.of(job)) as student:
                 report = tests_of(job.master).grade(student, job)
         except Unmarkable as error:
             report = Report(failure=str(error))

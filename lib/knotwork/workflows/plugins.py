@@ -23,6 +23,7 @@ from knotwork.workflows.grade import lazy_pool
 from knotwork.workflows.intake import Intake
 from knotwork.workflows.judging import Judging
 from knotwork.workflows.masters import Masters
+from knotwork.workflows.releasing import require_released
 
 Resources = dict[str, Any]
 
@@ -88,10 +89,15 @@ class FeedbackExporter(Exporter):
 
 
 class ReleaseAssignment(ExchangeReleaseAssignment):
-    """Keeps the edition that it releases, so that the class is graded against that one."""
+    """Refuses a private set, and keeps the edition that it releases, to grade the class by."""
 
     def copy_files(self) -> None:
-        keep_released(Settings.of(self.config).course, self.coursedir.assignment_id)
+        course, name = Settings.of(self.config).course, self.coursedir.assignment_id
+        try:
+            require_released(course, name)
+        except KnotworkError as error:
+            self.fail(str(error))
+        keep_released(course, name)
         super().copy_files()
 
 

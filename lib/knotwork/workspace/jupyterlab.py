@@ -89,9 +89,9 @@ def split_folder(arguments: Sequence[str]) -> tuple[Path | None, list[str]]:
     return None, list(arguments)
 
 
-def trust(notebooks: Iterable[Path]) -> None:
+def trust(notebooks: Iterable[bytes]) -> None:
     """Have JupyterLab show the stored outputs of exact copies of these notebooks in full."""
     notary = NotebookNotary()
-    for path in notebooks:
-        notary.sign(nbformat.read(path, as_version=4))
+    for data in notebooks:
+        notary.sign(nbformat.reads(data.decode(), as_version=4))
     notary.store.close()

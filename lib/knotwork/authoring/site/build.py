@@ -11,10 +11,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from knotwork.authoring.build import check_exercises
-from knotwork.authoring.selection import everything
 from knotwork.authoring.site.destination import Destination
 from knotwork.authoring.site.sources import sources
 from knotwork.course import Course
+from knotwork.course.selection import everything
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files, write_whole
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from knotwork.authoring import notebooks
-from knotwork.authoring.selection import everything
 from knotwork.course import Course
+from knotwork.course.selection import everything
 from knotwork.errors import KnotworkError
 
 BOOK = tomllib.loads(Path(__file__).with_name("book.toml").read_text(encoding="utf-8"))

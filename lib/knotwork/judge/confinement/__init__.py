@@ -10,6 +10,7 @@ import platform
 import site
 import sys
 import sysconfig
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def confinement_problem() -> str | None:
 
 @cache
 def readable_paths() -> tuple[Path, ...]:
-    """The interpreter, its libraries, this package and the data."""
+    """The interpreter, its libraries and this package."""
     installed = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
     paths: tuple[str | Path, ...] = (
         *_SYSTEM,
@@ -58,7 +59,6 @@ def readable_paths() -> tuple[Path, ...]:
         *site.getsitepackages(),
         *installed,
         Path(knotwork.__file__).parent,
-        content.DATA,
     )
     return tuple(map(Path, dict.fromkeys(paths)))
 
@@ -75,12 +75,12 @@ def require_private(master: Path) -> None:
             )
 
 
-def confine(scratch: Path, limits: Limits) -> None:
+def confine(scratch: Path, data: Iterable[Path], limits: Limits) -> None:
     """Confine this process, which must have one thread, for good. Raises if any part fails."""
     kernel.lower_limit("RLIMIT_CORE", 0)
     kernel.lower_limit("RLIMIT_NOFILE", _OPEN_FILES)
     kernel.lower_limit("RLIMIT_FSIZE", limits.written_mb * 2**20)
     kernel.give_up_privileges()
-    readable = *readable_paths(), *filter(None, [content.edition_data])
-    landlock.restrict(readable, writable=(scratch, Path(os.devnull)))
+    readable = *readable_paths(), *data, *filter(None, [content.edition_data])
+    landlock.restrict(readable, writable=(scratch, Path(os.devnull)), listable=[content.DATA])
     seccomp.restrict()

@@ -30,11 +30,11 @@ def version() -> int:
         return 0
 
 
-def restrict(readable: Iterable[Path], writable: Iterable[Path]) -> None:
+def restrict(readable: Iterable[Path], writable: Iterable[Path], listable: Iterable[Path]) -> None:
     assert sys.platform == "linux"
     handled = (1 << _RIGHTS_KNOWN[min(version(), max(_RIGHTS_KNOWN))]) - 1
     ruleset = call("syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
-    for paths, rights in ((readable, _READ), (writable, _READ | _WRITE)):
+    for paths, rights in ((readable, _READ), (writable, _READ | _WRITE), (listable, _READ_DIR)):
         for path in paths:
             with contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 target = os.open(path, os.O_PATH)
