@@ -5,18 +5,15 @@ Every attempt's diagnosis:    pytest tests/test_problem_sets.py -k "ps10 and att
 Every rounding and form too:  pytest tests/test_problem_sets.py -k ps10 --full
 """
 
-from pathlib import Path
-
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from knotwork.course import Course
 from knotwork.judge.pool import Pool
 from knotwork.problemset.model import ProblemSet
 from support.fairness import Review
+from support.ours import COURSE, EXERCISES, SETS
 
-COURSE = Course(Path(__file__).parents[1])
 MASTERS = COURSE.masters()
 ASPECTS = (
     Review.layout,
@@ -34,6 +31,8 @@ ASPECTS = (
     pytest.param(Review.attempts_in_other_forms, marks=pytest.mark.full),
 )
 NEED_POINTS = (Review.layout, Review.attempted_answers, Review.attempts_in_other_forms)
+# The rest is our house style, which an instructor's own set needn't follow.
+FOR_ANY_SET = (Review.master, Review.attempted_answers)
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +45,8 @@ def pool():
 @pytest.mark.parametrize("name", MASTERS, scope="module")
 def test_set_is_fair(pool, name, aspect):
     review = Review(pool, MASTERS[name])
+    if name not in SETS and aspect not in FOR_ANY_SET:
+        pytest.skip("the house style is for Knotwork's own sets")
     if not review.set.points and aspect in NEED_POINTS:
         pytest.skip("a rehearsal carries no points")
     if faults := list(aspect(review)):
@@ -56,7 +57,7 @@ def test_set_is_fair(pool, name, aspect):
     "exercise",
     [
         pytest.param(path, id=path.parent.name, marks=[pytest.mark.full] if position else [])
-        for position, path in enumerate(sorted(COURSE.exercises.glob("*/*.ipynb")))
+        for position, path in enumerate(EXERCISES)
     ],
 )
 def test_run_all_reaches_the_end_of_the_untouched_exercise(exercise, tmp_path):

@@ -59,7 +59,7 @@ def test_a_sound_set_has_no_faults(pool, tmp_path, aspect):
         ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes an empty array"),
         ("degenerate_answers", {"q3-hidden": LAX}, "q3-hidden passes a shape"),
         ("attempted_answers", ONLY_VISIBLE, "mistaken_q1 should be told 'the median'"),
-        ("attempted_answers", {}, "at least three @wrong"),
+        ("layout", {}, "at least three @wrong"),
     ],
 )
 def test_a_fault_is_named(pool, tmp_path, aspect, changes, fault):

@@ -3,20 +3,18 @@
 import copy
 import random
 from functools import cache
-from pathlib import Path
 
 import nbformat
 import pytest
 
-from knotwork.course import Course
 from knotwork.judge.repair import repair
 from knotwork.judge.repair.matching import THIS_SET, likeness
 from knotwork.problemset.attempts import read_attempts
 from knotwork.problemset.model import ProblemSet, fill_answers
 from support.classroom import add, damage, strip
+from support.ours import COURSE, SETS
 
-COURSE = Course(Path(__file__).parents[2])
-each_set = pytest.mark.parametrize("name", COURSE.masters())
+each_set = pytest.mark.parametrize("name", SETS)
 
 
 @cache
@@ -45,7 +43,7 @@ def test_an_exercise_is_untouched_with_or_without_its_labels(name):
 @each_set
 def test_a_solved_set_is_taken_for_no_other(name):
     notebook = fill_answers(exercise(name), right_answers(name))
-    alike = [other for other in COURSE.masters() if likeness(master(other), notebook) >= THIS_SET]
+    alike = [other for other in SETS if likeness(master(other), notebook) >= THIS_SET]
     assert alike == [name]
 
 

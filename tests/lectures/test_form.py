@@ -6,9 +6,8 @@ from decimal import Decimal
 import nbformat
 import pytest
 
-from knotwork.content import LECTURES
+from support.ours import LECTURES as PATHS
 
-PATHS = sorted(LECTURES.glob("*.ipynb"))
 WEEKS = [path for path in PATHS if not path.name.startswith("00")]
 NUMBER = re.compile(r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?")
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from knotwork.content import LECTURES
 from support.browser import chromium, jupyterlab, open_notebook, run_all
+from support.ours import LECTURES
 
 pytestmark = pytest.mark.full
-WEEKS = [path.name for path in sorted(LECTURES.glob("*.ipynb")) if path.name[:2] != "00"]
+WEEKS = [path.name for path in LECTURES if path.name[:2] != "00"]
 
 
 @pytest.fixture(scope="module")

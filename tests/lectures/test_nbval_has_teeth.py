@@ -5,11 +5,11 @@ import sys
 
 import nbformat
 
-from knotwork.content import LECTURES
+from support.ours import COURSE
 
 
 def test_a_changed_number_and_a_broken_callback_each_fail_their_cell(tmp_path):
-    lecture = nbformat.read(LECTURES / "10-bayesian-regularization.ipynb", as_version=4)
+    lecture = nbformat.read(COURSE.lectures / "10-bayesian-regularization.ipynb", as_version=4)
     needed = ["setup", "least-squares", "one-mean-code", "by-hand", "explorer"]
     lecture.cells = [cell for cell in lecture.cells if cell.id in needed]
     _, _, number, _, explorer = lecture.cells

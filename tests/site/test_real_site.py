@@ -12,18 +12,16 @@ from bs4 import BeautifulSoup
 
 import knotwork as kw
 from knotwork.authoring.site.build import build_site
-from knotwork.course import Course
+from knotwork.course.term import Term
 from knotwork.problemset.attempts import read_attempts
 from knotwork.problemset.model import ProblemSet
 from knotwork.problemset.regions import HIDDEN_TESTS, SOLUTION
 from support.browser import chromium
 from support.clone import REPOSITORY
+from support.ours import COURSE, EXERCISES, LECTURES, copy_course
 
 pytestmark = pytest.mark.full
 
-COURSE = Course(REPOSITORY)
-LECTURES = sorted(COURSE.lectures.glob("*.ipynb"))
-EXERCISES = sorted(COURSE.exercises.glob("*/*.ipynb"))
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1400, "height": 900}
 KINDS_OF_PAGE = (
     "index.html",
@@ -47,7 +45,7 @@ UNSET = """() => [...document.querySelectorAll(".math")]
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served").resolve() / "knotwork"
-    build_site(COURSE, folder)
+    build_site(Term(copy_course(tmp_path_factory.mktemp("course"))), folder)
     return folder
 
 

@@ -21,9 +21,23 @@ MANUAL = """# For students
 
 [lecture](../lectures/01-first.ipynb#a-heading), [folder](../exercises/), [home](../README.md),
 [data](../data/heights.csv), [attempts](../solutions/ps01/attempts.py),
+[later](../lectures/02-later.ipynb), [exam](../data/exam.csv),
 [master](../solutions/ps01/ps01-tiny.ipynb), [marks](../course/marks.md).
 
 It costs $5, or $6 with tea.
+"""
+OUTLINE = """title = "Fits & <b>starts</b>"
+instructor = "*Me*"
+zone = "UTC"
+
+[[week]]
+lectures = ["01"]
+sets = ["ps01"]
+data = ["heights"]
+
+[[week]]
+lectures = ["02"]
+release = 2999-01-01
 """
 
 
@@ -52,6 +66,9 @@ def write_course(root):
         "data/heights.csv": "height\n160\n",
         "course/marks.md": "# Ada scored 7351",
     }
+    files["course/course.toml"] = OUTLINE
+    files["lectures/02-later.ipynb"] = files["lectures/01-first.ipynb"].replace("Salt", "7351")
+    files["data/exam.csv"] = "answer\n7351\n"
     for name, text in files.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_bytes(text.encode())
@@ -102,6 +119,10 @@ def test_stored_outputs_keep_their_order_and_descriptions(site):
 
 def test_titles_stay_text_on_the_front_page(site):
     week = article(site / "index.html").select_one(".weeks li")
+    page = BeautifulSoup((site / "index.html").read_bytes(), "html.parser")
+    for place in ("title", "h1", ".sidebar-brand-text"):
+        assert "Fits & <b>starts</b>" in page.select_one(place).text
+    assert "taught by *Me*" in page.article.text
     assert (week.a.text, week.p.text) == ("1. Salt & pepper", "Is x < y?")
 
 

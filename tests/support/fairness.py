@@ -131,7 +131,8 @@ class Review:
         self.questions = self.set.autograded
 
     def attempts(self):
-        return read_attempts(self.set.path.with_name("attempts.py"))
+        path = self.set.path.with_name("attempts.py")
+        return read_attempts(path) if path.exists() else ()
 
     def grade(self, answers, *last_cells):
         """Grade the exercise with `answers`, by question id, filled in."""
@@ -180,6 +181,7 @@ class Review:
                 yield f"{q.id}: the hidden test carries all the points."
             yield from _cases_of(q)
             yield from _rule_of(q)
+            yield from _enough_attempts(q, [a for a in self.attempts() if a.question == q.id])
 
     def master(self):
         report = self.grade({q.id: q.answer.source for q in self.questions})
@@ -299,13 +301,16 @@ def _rule_of(question):
             yield f"{question.id}: the statement must say what is refused, and lacks {word!r}."
 
 
-def _attempts_at(question, outcomes):
+def _enough_attempts(question, attempts):
     master = ast.dump(ast.parse(question.answer.source))
-    right = [attempt for attempt in outcomes if attempt.is_right]
-    if len(outcomes) - len(right) < 3:
+    right = [attempt for attempt in attempts if attempt.is_right]
+    if len(attempts) - len(right) < 3:
         yield f"{question.id}: attempts.py needs at least three @wrong answers."
     if not any(ast.dump(ast.parse(attempt.source)) != master for attempt in right):
         yield f"{question.id}: attempts.py needs a @right answer unlike the master's."
+
+
+def _attempts_at(question, outcomes):
     diagnosed = {}
     for attempt, results in outcomes.items():
         label, told = f"{question.id} {attempt.name}", _told(results)

@@ -37,9 +37,10 @@ def test_an_untouched_file_is_refreshed_and_a_deleted_one_returns(source, worksp
     assert deliver(workspace, source) == Delivery(added=[NAME])
 
 
-def test_a_notebook_that_was_only_opened_still_receives_a_correction(source, workspace):
+def test_a_notebook_that_was_only_run_still_receives_a_correction(source, workspace):
     def save(folder, text, language, **layout):
-        notebook = {"cells": [{"source": text}], "metadata": {"language_info": language}}
+        cell = {"cell_type": "code", "source": text, "outputs": [language]}
+        notebook = {"cells": [cell], "metadata": {"language_info": language}}
         (folder / NAME).write_text(json.dumps(notebook, **layout))
 
     save(source, "first", {})

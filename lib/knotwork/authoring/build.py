@@ -7,8 +7,12 @@ from functools import partial
 
 from knotwork.authoring.lectures import build_lecture
 from knotwork.course import Course
+from knotwork.course.release import SYLLABUS
 from knotwork.course.selection import Selection
+from knotwork.course.syllabus import Timetable
+from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
+from knotwork.files import write_whole
 
 
 def rebuild(course: Course, chosen: Selection) -> Iterator[str]:
@@ -35,6 +39,13 @@ def rebuild(course: Course, chosen: Selection) -> Iterator[str]:
         )
     if failures:
         raise KnotworkError("\n\n".join(failures))
+
+
+def write_syllabus(term: Term) -> None:
+    """Bring the stored syllabus's weeks in line with the outline."""
+    if (path := term.course.root / SYLLABUS).is_file():
+        timetable = Timetable(term, [name for held in term.weeks.values() for name in held.sets])
+        write_whole(path, timetable.syllabus(path.read_text("utf-8-sig"), routes=True).encode())
 
 
 def check_exercises(course: Course, chosen: Selection) -> None:

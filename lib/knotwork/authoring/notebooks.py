@@ -13,6 +13,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from knotwork.course.term import refuse_conflicts
 from knotwork.errors import KnotworkError
 from knotwork.files import write_whole
 
@@ -42,8 +43,11 @@ def read(path: Path) -> NotebookNode:
         AssertionError,
         nbformat.ValidationError,
     ) as error:
+        refuse_conflicts(path.read_text(encoding="utf-8", errors="replace"), path)
         cause = str(error).partition("\n")[0]
         raise KnotworkError(f"{path.name} is not a valid notebook: {cause}") from error
+    for cell in notebook.cells:
+        refuse_conflicts(cell.source, path)
     return notebook
 
 

@@ -9,6 +9,7 @@ from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from knotwork.authoring.audit import audit
+from knotwork.authoring.masters import write_numbers
 from knotwork.course.settings import Settings
 from knotwork.errors import KnotworkError
 from knotwork.problemset.editions import edition_id
@@ -47,6 +48,7 @@ class BlankAnswers(NbGraderPreprocessor):
     """Replaces solutions by stubs, folds the tests, omits explanations and names the edition."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        write_numbers(nb.cells)  # the points may have changed since the master was last built
         problem_set = ProblemSet.parse(nb, Path(resources["unique_key"]))
         kept = []
         for part, cell in zip(problem_set.cells, nb.cells, strict=True):

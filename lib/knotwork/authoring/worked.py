@@ -5,7 +5,8 @@ from pathlib import Path
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from knotwork.authoring import notebooks
-from knotwork.authoring.audit import audit
+from knotwork.authoring.audit import audit_notebook
+from knotwork.authoring.masters import write_numbers
 from knotwork.authoring.page import standalone_page
 from knotwork.course import Course
 from knotwork.files import write_whole
@@ -17,11 +18,12 @@ _SHOW_VALUE = "if not callable({0}):\n    print('{0} =')\n    display({0})"
 def write_solutions(course: Course, name: str, folder: Path) -> Path:
     """Run the model answers, and write them with their values, checks and explanations."""
     master = course.master(name)
-    problem_set = audit(master)
+    write_numbers((notebook := notebooks.read(master)).cells)
+    problem_set = audit_notebook(notebook, master)
     worked = new_notebook(metadata={"title": f"{problem_set.title}: worked solutions"})
     worked.cells.append(new_markdown_cell("*Worked solutions*"))
     output_only = []
-    for part, stored in zip(problem_set.cells, notebooks.read(master).cells, strict=True):
+    for part, stored in zip(problem_set.cells, notebook.cells, strict=True):
         if part.role == "hidden":
             continue
         source = model_answer(part)

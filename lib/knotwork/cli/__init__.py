@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from knotwork.cli import author, check, instructor, records, student, term
+from knotwork.cli import author, check, instructor, new, records, student, term
 from knotwork.errors import KnotworkError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (student, check, instructor, records, term, author):
+for group in (student, check, instructor, records, term, author, new):
     app.add_typer(group.app)
 
 

@@ -6,19 +6,11 @@ from typing import Annotated
 
 import typer
 
-from knotwork.cli.options import CourseOption
+from knotwork.cli.options import CourseOption, checked_term
 from knotwork.course import Course
-from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
 
 app = typer.Typer()
-
-
-def _term(course: Course) -> Term:
-    term = Term(course)
-    for warning in term.warnings():
-        typer.echo(f"Warning. {warning}", err=True)
-    return term
 
 
 @app.command(rich_help_panel="Authors")
@@ -62,7 +54,7 @@ def build(
     if student:
         from knotwork.authoring.bundle import write_bundle
 
-        term = _term(course)
+        term = checked_term(course)
         chosen = released = term.released()
         if only is not None:
             chosen = selection.by_list(course, only)
@@ -84,13 +76,15 @@ def build(
     elif check:
         from knotwork.authoring.build import check_exercises
 
+        checked_term(course)
         check_exercises(course, chosen)
         typer.echo("exercises/ is up to date.")
     else:
-        from knotwork.authoring.build import rebuild
+        from knotwork.authoring.build import rebuild, write_syllabus
 
         for line in rebuild(course, chosen):
             typer.echo(line)
+        write_syllabus(checked_term(course))
 
 
 @app.command(rich_help_panel="Authors")
@@ -100,8 +94,8 @@ def site(
     ],
     course_folder: CourseOption = None,
 ) -> None:
-    """Build the static website from the stored notebooks. It holds no solution."""
+    """Build the static website from the released notebooks. It holds no solution."""
     from knotwork.authoring.site.build import build_site
 
-    build_site(Course.find(course_folder), folder)
+    build_site(checked_term(Course.find(course_folder)), folder)
     typer.echo(f"Wrote the site. Open {folder / 'index.html'}")

@@ -1,9 +1,12 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from knotwork.course import Course
+from knotwork.course.term import Term
 
 CourseOption = Annotated[
     Path | None,
@@ -15,3 +18,11 @@ CourseOption = Annotated[
         help="The course's folder. By default, found from the current folder upward.",
     ),
 ]
+
+
+def checked_term(course: Course) -> Term:
+    """The course's weeks, once any warnings about them are printed."""
+    term = Term(course)
+    for warning in term.warnings():
+        typer.echo(f"Warning. {warning}", err=True)
+    return term

@@ -106,6 +106,15 @@ def set_deadline(
     write_rows(path, list(dict.fromkeys([*new, *(title for row in rows for title in row)])), rows)
 
 
+def rename_deadlines(settings: Settings, old: str, new: str) -> None:
+    path = settings.deadlines
+    rows = [row for _, row in read_rows(path, ("set", "student", "due"))] if path.is_file() else []
+    if named := [row for row in rows if row["set"].casefold() == old.casefold()]:
+        for row in named:
+            row["set"] = new
+        write_rows(path, list(rows[0]), rows)
+
+
 def _with_zone(row: dict[str, str]) -> str:
     zone = row.get("zone") or row.get("time zone") or row.get("timezone") or ""
     return f"{row['due']} {zone}".strip()

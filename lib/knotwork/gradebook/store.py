@@ -118,6 +118,17 @@ def graded_sets(gradebook: Gradebook) -> list[str]:
     return sorted(gradebook.db.scalars(sql.select(SUBMISSIONS.c.assignment).distinct()))
 
 
+def rename_assignment(gradebook: Gradebook, old: str, new: str) -> None:
+    """`new` must have no submissions, though `teach` may have told nbgrader of it."""
+    names = set(gradebook.db.scalars(sql.select(api.Assignment.name)))
+    if {old, new} <= names:
+        gradebook.remove_assignment(new)
+    for table in (SUBMISSIONS, EDITIONS, RULINGS):
+        gradebook.db.execute(table.update().filter_by(assignment=old).values(assignment=new))
+    gradebook.db.execute(sql.update(api.Assignment).filter_by(name=old).values(name=new))
+    gradebook.db.commit()
+
+
 class Records:
     """One set's submissions, editions and rulings. Nothing here commits."""
 

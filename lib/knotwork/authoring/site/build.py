@@ -1,5 +1,6 @@
 """Running Sphinx in a scratch folder, and putting the finished site in place."""
 
+import html
 import os
 import re
 import subprocess
@@ -13,8 +14,7 @@ from pathlib import Path
 from knotwork.authoring.build import check_exercises
 from knotwork.authoring.site.destination import Destination
 from knotwork.authoring.site.sources import sources
-from knotwork.course import Course
-from knotwork.course.selection import everything
+from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
 from knotwork.files import visible_files, write_whole
 
@@ -23,8 +23,9 @@ _NEEDED = ("sphinx", "myst_nb", "furo", "sphinx_copybutton", "mathjax", _TYPEFAC
 _MATHJAX = ("tex-chtml.js", "output/chtml/fonts/woff-v2/*", "input/tex/extensions/*.js")
 
 
-def build_site(course: Course, folder: Path) -> None:
+def build_site(term: Term, folder: Path) -> None:
     """Write the site to a new folder, or over an earlier site. A failure changes nothing."""
+    course, chosen = term.course, term.released()
     destination = Destination(course, folder)
     if not all(map(find_spec, _NEEDED)):
         raise KnotworkError(
@@ -32,13 +33,13 @@ def build_site(course: Course, folder: Path) -> None:
             '`python run.py site DIR`, or install them with `pip install -e ".[site]"`.'
         )
     # An exercise that someone has answered in place would publish their answers.
-    check_exercises(course, everything(course))
+    check_exercises(course, chosen)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         source, built = scratch / "source", scratch / "html"
-        for page, content in sources(course):
+        for page, content in sources(term, chosen):
             write_whole((built if page.startswith("_static/") else source) / page, content)
-        _run_sphinx(course, source, built)
+        _run_sphinx(term, source, built)
         files = {
             path.relative_to(built).as_posix(): path.read_bytes()
             for path in [*visible_files(built), built / ".nojekyll"]
@@ -46,11 +47,12 @@ def build_site(course: Course, folder: Path) -> None:
     destination.fill(files | dict(_borrowed()))
 
 
-def _run_sphinx(course: Course, source: Path, built: Path) -> None:
+def _run_sphinx(term: Term, source: Path, built: Path) -> None:
     command = [
         *(sys.executable, "-m", "sphinx", "--quiet", "--no-color", "--fail-on-warning"),
         *("--conf-dir", Path(__file__).parent, "--doctree-dir", source.with_name("doctrees")),
-        *("--define", f"course_root={course.root}", "--jobs", "auto", source, built),
+        *("--define", f"html_title={html.escape(term.outline.title)}"),
+        *("--define", f"course_root={term.course.root}", "--jobs", "auto", source, built),
     ]
     done = subprocess.run(
         list(map(str, command)),

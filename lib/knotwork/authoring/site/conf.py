@@ -1,8 +1,5 @@
 """Sphinx's settings."""
 
-from knotwork.authoring.site.contents import BOOK
-
-project = html_title = BOOK["title"]
 language = "en"
 extensions = [
     "myst_nb",

@@ -1,20 +1,26 @@
 """What the book holds, and in which order."""
 
+import html
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
 
-from knotwork.authoring import notebooks
-from knotwork.course import Course
-from knotwork.course.selection import everything
+from knotwork.course.release import DATA_README, GLOSSARY, SYLLABUS, Release
+from knotwork.course.selection import Selection, number_of
+from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
+from knotwork.files import visible_files
+from knotwork.workflows.releasing import class_deadlines
 
 BOOK = tomllib.loads(Path(__file__).with_name("book.toml").read_text(encoding="utf-8"))
 _TITLE = re.compile(r"\s*# +(.+)(?:\s+\*\*(.+)\*\*$)?", re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:\d+\.|Problem set \d+:) +")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _MANUAL_FIRST = ("student", "instructor", "author", "architecture")
 
 
@@ -23,7 +29,7 @@ class Chapter:
     """A lecture or a problem set. `page` is its path in the course, without the suffix."""
 
     page: str
-    week: int | None
+    number: int | None
     title: str
     question: str
     notebook: NotebookNode
@@ -37,79 +43,71 @@ class Chapter:
 
 @dataclass(frozen=True)
 class Part:
+    """`lectures` gives each lecture's problem sets."""
+
     title: str
     summary: str
-    lectures: list[Chapter]
+    lectures: list[tuple[Chapter, list[Chapter]]]
 
 
-@dataclass(frozen=True)
 class Contents:
-    """`syllabus`, `appendices` and `manual` name those Markdown pages that exist."""
+    """`files` holds what is released. `syllabus`, `appendices` and `manual` name Markdown pages."""
 
-    lectures: list[Chapter]
-    sets: list[Chapter]
-    syllabus: list[str]
-    appendices: list[str]
-    manual: list[str]
-
-    @classmethod
-    def read(cls, course: Course) -> "Contents":
-        def present(*pages: str) -> list[str]:
-            return [page for page in pages if (course.root / f"{page}.md").is_file()]
-
+    def __init__(self, term: Term, chosen: Selection) -> None:
+        course, self._term = term.course, term
         docs = sorted((course.root / "docs").rglob("[!.]*.md"), key=_manual_order)
-        return cls(
-            [_chapter(course, path) for path in everything(course).lectures],
-            [
-                _chapter(course, course.exercises / master.relative_to(course.solutions))
-                for master in course.masters().values()
-            ],
-            # By name, because course/ also holds a class's work and marks.
-            present("course/syllabus"),
-            present("course/glossary", "data/README"),
-            present("README", *(_page(course, path) for path in docs), "CHANGELOG"),
-        )
+        manual = [course.root / "README.md", *docs, course.root / "CHANGELOG.md"]
+        pictures = [p for p in visible_files(course.root / "docs") if p.suffix.lower() in _PICTURES]
+        own = {self._place(path): path for path in (*manual, *pictures) if path.is_file()}
+        release = Release(term, chosen, other_pages=[".", *own], due=class_deadlines(course))
+        self.files = release.files()
+        for name, path in own.items():
+            is_page = path in manual
+            text = release.relinked(path.read_text("utf-8-sig"), name) if is_page else None
+            self.files[name] = path.read_bytes() if text is None else text.encode()
+
+        masters = course.masters()
+        self._lectures = {path: self._chapter(path) for path in chosen.lectures}
+        self._sets = {n: self._chapter(course.exercises / n / masters[n].name) for n in chosen.sets}
+        self.lectures, self.sets = list(self._lectures.values()), list(self._sets.values())
+        self.preface = [self._lectures[path] for path in term.welcome]
+        self.syllabus, self.appendices = self._pages(SYLLABUS), self._pages(GLOSSARY, DATA_README)
+        self.manual = self._pages(*map(self._place, manual))
 
     @property
     def parts(self) -> list[Part]:
-        starts = [part["first_week"] for part in BOOK["parts"]]
-        parts = [
-            Part(
-                part["title"],
-                part["summary"],
-                [each for each in self.lectures if start <= (each.week or 0) < end],
-            )
-            for part, start, end in zip(
-                BOOK["parts"], starts, [*starts[1:], float("inf")], strict=True
-            )
-        ]
+        parts = []
+        for title, weeks in self._term.parts():
+            lectures = [pair for week in weeks for pair in self._of_week(self._term.weeks[week])]
+            parts.append(Part(title or "Lectures", BOOK["parts"].get(title, ""), lectures))
         return [part for part in parts if part.lectures]
 
-    @property
-    def preface(self) -> list[Chapter]:
-        """The lectures that belong to no part, such as the welcome."""
-        placed = {lecture.page for part in self.parts for lecture in part.lectures}
-        return [lecture for lecture in self.lectures if lecture.page not in placed]
+    def _of_week(self, held: Selection) -> Iterator[tuple[Chapter, list[Chapter]]]:
+        """A set stands under the lecture with its number, or else under its week's first."""
+        lectures = [self._lectures[path] for path in held.lectures if path in self._lectures]
+        by_number = {each.number: each for each in lectures if each.number is not None}
+        sets = [self._sets[name] for name in held.sets if name in self._sets]
+        for lecture in lectures:
+            yield (
+                lecture,
+                [s for s in sets if by_number.get(s.number or -1, lectures[0]) is lecture],
+            )
 
+    def _place(self, path: Path) -> str:
+        return path.relative_to(self._term.course.root).as_posix()
 
-def _page(course: Course, path: Path) -> str:
-    return path.relative_to(course.root).with_suffix("").as_posix()
+    def _pages(self, *names: str) -> list[str]:
+        return [name.removesuffix(".md") for name in names if name in self.files]
 
-
-def _chapter(course: Course, path: Path) -> Chapter:
-    notebook = notebooks.read(path)
-    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    heading = _TITLE.match(next(texts, ""))
-    if not heading:
-        raise KnotworkError(f"{path.name} needs a title: start its first text cell with '# '.")
-    week = re.match(r"(?:ps)?(\d+)", path.name)
-    return Chapter(
-        _page(course, path),
-        int(week[1]) if week else None,
-        heading[1].strip(),
-        heading[2] or "",
-        notebook,
-    )
+    def _chapter(self, path: Path) -> Chapter:
+        notebook = nbformat.reads(self.files[self._place(path)].decode(), as_version=4)
+        texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        if not (heading := _TITLE.match(next(texts, ""))):
+            raise KnotworkError(f"{path.name} needs a title: start its first text cell with '# '.")
+        is_lecture = path.parent == self._term.course.lectures
+        number = number_of(path.stem if is_lecture else path.parent.name)
+        page = self._place(path).removesuffix(".ipynb")
+        return Chapter(page, number, html.unescape(heading[1].strip()), heading[2] or "", notebook)
 
 
 def _manual_order(path: Path) -> tuple[list[bool], Path]:
