@@ -113,9 +113,12 @@ def test_the_title_teacher_and_dates_reach_the_welcome_page_and_the_syllabus(our
     for name in ("course/syllabus.md", "lectures/00-welcome.ipynb"):
         page = BeautifulSoup(markdown(texts[name]), "html.parser")
         assert "Fits | <i>*starts* is taught by A_B_C." in page.text
-        first, second = ([cell.text for cell in row("td")] for row in page.select("tbody tr"))
-        assert first[-1] == "Mon 18 Jan 2027, 12:00 CET"
-        assert second[:3] == ["2", "Mon 7 Jan 2999", "2. Uncertainty"] and second[-2] == "ps02"
+        first, second = (
+            [next(cell.strings, "").replace("\xa0", " ") for cell in row("td")]
+            for row in page.select("tbody tr")
+        )
+        assert first[-1] == "Mon 18 Jan, 12:00 CET"
+        assert second[:3] == ["2", "Mon 7 Jan", "2. Uncertainty"] and second[-2] == "ps02"
         assert "new course" not in page.text
     assert page.h1.text == "Welcome to Fits | <i>*starts*"
 

@@ -121,6 +121,23 @@ def test_the_front_page_leads_to_every_page(site, pages):
 
 
 def test_no_link_is_broken(site, pages):
+    assert broken_links(site, pages) == []
+
+
+def test_a_shorter_course_in_mid_term_is_whole(tmp_path):
+    course, site = copy_course(tmp_path / "course", "ten-week"), tmp_path.resolve() / "site"
+    outline = course.outline.read_text("utf-8").replace("# zone", "zone")
+    course.outline.write_text(re.sub(r'(\["(0[7-9]|1.)"\])', r"\1\nrelease = 2999-01-01", outline))
+    (course.lectures / "05-diagnostics.ipynb").unlink()
+    build_site(Term(course), site)
+    pages = {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in site.rglob("*.html")}
+    assert broken_links(site, pages) == []
+    numbers = ["00", "01", "02", "03", "04", "06"]
+    assert sorted(path.name[:2] for path in site.glob("lectures/*.html")) == numbers
+    assert sorted(path.name[2:] for path in site.glob("exercises/*/")) == numbers
+
+
+def broken_links(site, pages):
     ids = {path: {tag["id"] for tag in page.select("[id]")} for path, page in pages.items()}
     broken = []
     for path, page in pages.items():
@@ -132,7 +149,7 @@ def test_no_link_is_broken(site, pages):
             found = target.is_file() and target.is_relative_to(site)
             if not found or (url.fragment and unquote(url.fragment) not in ids[target]):
                 broken.append((path.name, url.geturl()))
-    assert broken == []
+    return broken
 
 
 @pytest.mark.parametrize("lecture", LECTURES, ids=lambda path: path.stem)

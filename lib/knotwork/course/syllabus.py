@@ -52,17 +52,12 @@ class Timetable:
         rows = []
         for week in weeks:
             held = self._term.weeks[week]
-            about = list(map(self._term.about, held.lectures))
             due = (self._due.get(name, week.due) for name in held.sets)
             rows.append(
                 {
                     "Week": [str(week.number)],
                     "From": [_when(week.release)],
-                    "Lecture": [
-                        self._link(a.title, p) for a, p in zip(about, held.lectures, strict=True)
-                    ],
-                    "You will be able to": [each.goal for each in about if goals],
-                    "Needs": [", ".join(n.lstrip("0") for n in a.needs) for a in about if goals],
+                    "Lecture": [self._lecture(path, goals) for path in held.lectures],
                     "Problem set": list(map(self._set, held.sets)),
                     "Due": list(dict.fromkeys(map(_when, due))),
                 }
@@ -71,6 +66,14 @@ class Timetable:
         lines = [titles, ["---"] * len(titles)]
         lines += [["<br>".join(row[title]) for title in titles] for row in rows]
         return "\n".join(f"| {' | '.join(line)} |" for line in lines if line)
+
+    def _lecture(self, path: Path, with_goal: bool) -> str:
+        about = self._term.about(path)
+        goal = about.goal and f"{about.goal.rstrip('.')}."
+        needs = ", ".join(name.lstrip("0") for name in about.needs)
+        said = f"{goal} {needs and f'It builds on {needs}.'}".strip().replace("|", r"\|")
+        link = self._link(about.title, path)
+        return f"**{link}**<br>{said}" if with_goal and said else link
 
     def _set(self, name: str) -> str:
         if name not in self._released:  # an exam's title may give its subject away
@@ -87,5 +90,5 @@ class Timetable:
 def _when(time: datetime | None) -> str:
     if time is None:
         return ""
-    day = f"{time:%a} {time.day} {time:%b %Y}"
-    return f"{day}, {time:%H:%M %Z}" if time.hour or time.minute else day
+    day = f"{time:%a}&nbsp;{time.day}&nbsp;{time:%b}"
+    return f"{day}, {time:%H:%M&nbsp;%Z}" if time.hour or time.minute else day

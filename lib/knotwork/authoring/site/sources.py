@@ -47,9 +47,9 @@ def _front_pages(contents: Contents, outline: Outline) -> Iterator[tuple[str, by
             thumbnails[lecture.page] = f"_static/front/{Path(lecture.page).name}.png"
             yield thumbnails[lecture.page], pictures[0].png
         explorer = next((picture for picture in pictures if picture.is_explorer), None)
-        if explorer and lecture.number == BOOK["cover_lecture"]:
+        if explorer and lecture.number in (0, BOOK["cover_lecture"]):
             cover = {"lecture": lecture, "alt": explorer.alt}
-            yield "_static/front/cover.png", explorer.png
+            yield "_static/front/cover.png", explorer.png  # a later one replaces the welcome's
     context = {
         "book": BOOK,
         "contents": contents,
