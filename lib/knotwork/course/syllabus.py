@@ -69,11 +69,13 @@ class Timetable:
 
     def _lecture(self, path: Path, with_goal: bool) -> str:
         about = self._term.about(path)
-        goal = about.goal and f"{about.goal.rstrip('.')}."
-        needs = ", ".join(name.lstrip("0") for name in about.needs)
-        said = f"{goal} {needs and f'It builds on {needs}.'}".strip().replace("|", r"\|")
         link = self._link(about.title, path)
-        return f"**{link}**<br>{said}" if with_goal and said else link
+        if not with_goal:
+            return link
+        said = [about.goal.rstrip(".").replace("|", r"\|") + "."] * bool(about.goal)
+        if needs := [name.lstrip("0") for name in about.needs]:
+            said.append(f"It builds on lecture{'s' * (len(needs) > 1)} {', '.join(needs)}.")
+        return f"**{link}**" + f"<br>{' '.join(said)}" * bool(said)
 
     def _set(self, name: str) -> str:
         if name not in self._released:  # an exam's title may give its subject away
