@@ -11,7 +11,7 @@ from knotwork.errors import KnotworkError
 from knotwork.problemset.attempts import read_attempts
 from knotwork.problemset.model import ProblemSet
 from support import tiny_course
-from support.classroom import change_master
+from support.classroom import change_master, knotwork
 from support.clone import build_exercise
 
 
@@ -78,6 +78,16 @@ def test_the_headings_the_total_the_checks_and_the_attempts_follow_a_change(cour
         assert all(test.source.partition("\n")[0].endswith(f" {number}") for test in question.tests)
     attempts = read_attempts(path.with_name("attempts.py"))
     assert [each.question for each in attempts if each.is_right] == ["q2", "q3", "q4", "q5"]
+
+
+def test_questions_in_another_order_are_numbered_from_one(course):
+    def last_first(master):
+        master.cells[-2].source += " See question 3."
+        master.cells[2:] = master.cells[-2:] + master.cells[2:-2]
+
+    change_master(course, last_first)
+    assert "Check the numbers in: q1-statement" in knotwork(course, "build", "ps01")
+    assert [q.number for q in ProblemSet.read(course.master("ps01")).questions] == [1, 2, 3, 4, 5]
 
 
 def test_an_exercise_has_the_new_points_even_before_its_master_is_built(course):

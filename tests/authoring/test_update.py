@@ -1,5 +1,6 @@
 """Corrections in mid-term, from the course's repository to an instructor and on to a student."""
 
+import copy
 import shutil
 import subprocess
 
@@ -9,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
+from knotwork.problemset.model import ProblemSet
 from knotwork.workspace.deliver import deliver
 from support import classroom, tiny_course
 from support.classroom import cell, knotwork
@@ -94,3 +96,57 @@ def test_a_clash_leaves_a_notebook_that_opens_and_is_not_released(clones, tmp_pa
     assert all(word in texts(course.root / LECTURE)[-1] for word in ("My", "Their", "<<<<<<<"))
     with pytest.raises(KnotworkError, match="conflict markers"):
         deliver(tmp_path / "student", course.root)
+
+
+def test_a_correction_follows_its_question_when_one_is_inserted_above(clones):
+    upstream, mine = clones
+
+    def insert(master):
+        copies = [copy.deepcopy(each) for each in master.cells if each.id.startswith("q3")]
+        for each in copies:
+            each.update(id=f"pasted-{each.id}", source=each.source.replace("middle", "own"))
+        copies[0].source = copies[0].source.replace("A typical height", "My own")
+        at = classroom.place(master, "q3-statement")
+        master.cells[at:at] = copies
+
+    def mend(master):
+        cell(master, "q3-statement").source += "\n\nIn centimetres."
+        cell(master, "q3-hidden").source = cell(master, "q3-hidden").source.replace(
+            "))", "), atol=0)"
+        )
+        cell(master, "q3-hidden").metadata.nbgrader.points = 5
+
+    for course, change in ((mine, insert), (upstream, mend)):
+        classroom.change_master(course, change)
+        knotwork(course, "build", "ps01")
+        git(course.root, "commit", "-am", "Change")
+    knotwork(mine, "update")
+    knotwork(mine, "build", "ps01")
+    found = [
+        (q.title, q.points, "centimetres" in q.statement.source, "atol" in q.hidden.source)
+        for q in ProblemSet.read(mine.master("ps01")).autograded[2:4]
+    ]
+    assert found == [("My own", 2, False, False), ("A typical height", 5, True, True)]
+
+
+def test_a_new_cell_beside_a_mended_one_is_no_conflict(clones):
+    upstream, mine = clones
+    lecture = nbformat.read(mine.root / LECTURE, 4)
+    lecture.cells.insert(2, new_markdown_cell("Mine."))
+    nbformat.write(lecture, mine.root / LECTURE)
+    edit(upstream.root, "", end="An example, mended.")
+    for course in clones:
+        git(course.root, "commit", "-am", "Change")
+    knotwork(mine, "update")
+    assert texts(mine.root / LECTURE)[2:] == ["Mine.", "An example, mended."]
+
+
+def test_points_that_both_sides_changed_are_a_conflict(clones):
+    for points, course in enumerate(clones, start=3):
+        master = tiny_course.master()
+        master.cells[-1].metadata.nbgrader.points = points
+        nbformat.write(master, course.master("ps01"))
+        git(course.root, "commit", "-am", "Change")
+    for command in (["update"], ["build", "ps01"]):
+        with pytest.raises(KnotworkError, match="<<<<<<<"):
+            knotwork(course, *command)

@@ -107,6 +107,12 @@ def test_a_lecture_that_is_needed_and_left_out_or_late_is_named(read, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("release", ["", "release = 2026-07-05"])
+def test_a_week_that_would_go_out_early_is_named(read, release):
+    (warning,) = read(GOOD.replace("release = 2027-07-05", release)).warnings()
+    assert warning.startswith("Week 2") and "goes out before week 1" in warning
+
+
 def test_the_weeks_due_time_counts_until_a_deadline_overrides_it(course, run):
     course.outline.write_text('zone = "Asia/Tokyo"\n[[week]]\nsets = ["ps01"]\ndue = 2020-01-01')
     for student, time in {"ann": "14:59:30", "bob": "15:00:30"}.items():

@@ -21,6 +21,24 @@ from support.clone import write_lecture
 from support.ours import COURSE, LECTURES, copy_course
 
 ROUTES = tomllib.loads((COURSE.records / "routes.toml").read_text("utf-8"))
+NOTES = """
+| `weight` | Secret |
+
+For the exam,
+**weight.csv** is Secret.
+
+- Public
+- `weight` is
+  Secret
+
+## weight
+
+### Columns
+
+Secret
+
+## Public
+"""
 SITE = "https://example.org/full"
 markdown = mistune.create_markdown(escape=False, plugins=["table", "math"])
 
@@ -31,7 +49,7 @@ def ours(tmp_path_factory):
     # The lectures have a column of the same name.
     (course.root / "data" / "weight.csv").write_text("answer\n7351.25\n")
     with (course.root / "data" / "README.md").open("a", encoding="utf-8") as readme:
-        readme.write("\n| `weight` | Secret |\n\n`weight.csv` is Secret.\n\n## weight\n\nSecret\n")
+        readme.write(NOTES)
     (course.lectures / "exam.png").write_text("Secret")
     write_lecture(course.lectures / "revision.ipynb", "kw.load('weight')  # Secret, exam.png")
     return course
@@ -65,6 +83,8 @@ def assert_whole(files, lectures, sets):
     given = {name[5:-4] for name in files if re.fullmatch(r"data/\w+\.csv", name)}
     assert loaded == given - {"credit"}
     assert not [name for name, data in files.items() if b"Secret" in data or b"7351.25" in data]
+    assert files["data/README.md"].count(b"Public") == NOTES.count("Public")
+    assert all(f"| `{name}` |".encode() in files["data/README.md"] for name in given)
     assert {"course/syllabus.md", "course/glossary.md"} <= files.keys()
 
 
@@ -139,7 +159,7 @@ def test_listing_a_lecture_brings_its_data_and_its_pictures(ours):
     ours.outline.write_text('[[week]]\nlectures = ["revision"]\n')
     files = student_files(ours.root)
     assert {"data/weight.csv", "lectures/exam.png"} <= files.keys()
-    assert files["data/README.md"].count(b"Secret") == 3
+    assert files["data/README.md"].count(b"Secret") == NOTES.count("Secret")
 
 
 def test_without_an_outline_nothing_is_released(ours):

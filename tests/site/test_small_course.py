@@ -1,7 +1,10 @@
 """`knotwork site` on a tiny course, whose pages do the awkward things that authors do."""
 
+import base64
+import io
 import subprocess
 import sys
+from urllib.parse import unquote
 
 import nbformat
 import pytest
@@ -58,11 +61,18 @@ def write_course(root):
         new_markdown_cell("# 1. Salt & pepper\n\n**Is x < y?**\n\n## A heading"),
         new_code_cell("raise SystemExit", outputs=outputs),
     ]
+    Image.new("RGB", (9, 9), "green").save(png := io.BytesIO(), "PNG")
+    cells.append(new_markdown_cell("![Pasted](attachment:a.png) ![Beside](my%20tree.png)"))
+    cells[-1].attachments = {"a.png": {"image/png": base64.b64encode(png.getvalue()).decode()}}
+    course.lectures.mkdir()
+    (course.lectures / "my tree.png").write_bytes(png.getvalue())
     files = {
         "lectures/01-first.ipynb": nbformat.writes(new_notebook(cells=cells)),
         "README.md": "# Tiny",
         "docs/students.md": "\ufeff" + MANUAL.replace("\n", "\r\n"),  # as Notepad saves it
-        "docs/old.md": "# Obsolete",
+        "course/glossary.md": "# Obsolete",
+        "docs/exam-notes.md": "# The answer is 7351",
+        "docs/instructors.md": "# Not for a class: 7351",
         "data/heights.csv": "height\n160\n",
         "course/marks.md": "# Ada scored 7351",
     }
@@ -98,8 +108,8 @@ def site(course, tmp_path_factory):
     """Built twice, with a page withdrawn in between."""
     folder = tmp_path_factory.mktemp("a sité")
     assert build(course, folder).stderr == ""
-    assert (folder / "docs/old.html").exists()
-    (course.root / "docs/old.md").unlink()
+    assert (folder / "course/glossary.html").exists()
+    (course.root / "course/glossary.md").unlink()
     assert build(course, folder).stderr == ""
     return folder
 
@@ -115,6 +125,13 @@ def test_stored_outputs_keep_their_order_and_descriptions(site):
         "stored, not run",
         "The second",
     ]
+
+
+def test_pictures_may_be_pasted_or_lie_beside_the_lecture(site):
+    page = article(site / "lectures/01-first.html")
+    pasted, beside = (page.select_one(f"img[alt={alt}]")["src"] for alt in ("Pasted", "Beside"))
+    png = (site / "lectures" / unquote(beside)).read_bytes()
+    assert pasted == f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def test_titles_stay_text_on_the_front_page(site):
@@ -133,7 +150,6 @@ def test_links_lead_to_pages_and_unpublished_files_become_words(site):
     assert links == {
         "lecture": "../lectures/01-first.html#a-heading",
         "folder": "../exercises/index.html",
-        "home": "../README.html",
     }
     assert "master, marks." in page.text
 
@@ -152,10 +168,11 @@ def test_linking_to_a_secret_does_not_publish_it(site):
 
 def test_broken_links_are_named_and_the_earlier_site_stays(site, tmp_path):
     course, before = write_course(tmp_path), snapshot(site)
-    (tmp_path / "README.md").write_text("# Tiny\n\n[a](docs/gone.md) [b](docs/old.md#nowhere)")
+    text = "# Tiny\n\n[a](gone.md) [b](../course/glossary.md#nowhere)"
+    (tmp_path / "docs/students.md").write_text(text)
     done = build(course, site)
     assert done.returncode == 1
-    assert all(word in done.stderr for word in ("README.md", "docs/gone.md", "nowhere"))
+    assert all(word in done.stderr for word in ("students.md", "gone.md", "nowhere"))
     assert snapshot(site) == before
 
 

@@ -29,10 +29,18 @@ def rebuild(course: Course, chosen: Selection) -> Iterator[str]:
     # Before any kernel starts: nbgrader changes this process's folder while it works.
     if chosen.sets:
         from knotwork.authoring.exercises import build_exercise, proving_pool
+        from knotwork.authoring.masters import tidy_master
 
+        def build_set(name: str) -> bool:
+            mentions[name] = tidy_master(course.master(name))
+            return build_exercise(course, name, judges)
+
+        mentions: dict[str, list[str]] = {}
         with proving_pool(course) as judges:
             for name in chosen.sets:
-                yield attempt(name, partial(build_exercise, course, name, judges))
+                yield attempt(name, partial(build_set, name))
+                if cells := ", ".join(mentions.get(name, ())):
+                    yield f"  Its questions were renumbered. Check the numbers in: {cells}"
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         yield from pool.map(
             lambda path: attempt(path.stem, partial(build_lecture, path)), chosen.lectures
@@ -45,7 +53,7 @@ def write_syllabus(term: Term) -> None:
     """Bring the stored syllabus's weeks in line with the outline."""
     if (path := term.course.root / SYLLABUS).is_file():
         timetable = Timetable(term, [name for held in term.weeks.values() for name in held.sets])
-        write_whole(path, timetable.syllabus(path.read_text("utf-8-sig"), routes=True).encode())
+        write_whole(path, timetable.syllabus(path.read_text("utf-8-sig")).encode())
 
 
 def check_exercises(course: Course, chosen: Selection) -> None:

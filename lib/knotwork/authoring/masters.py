@@ -1,5 +1,6 @@
 """Bringing a master, as JupyterLab saved it, back to its stored form."""
 
+import itertools
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -11,11 +12,16 @@ from knotwork.authoring.audit import audit_notebook
 from knotwork.files import write_whole
 from knotwork.problemset.model import TEST_ROLES
 
-_HEADING = re.compile(r"\s*## +(?:(\d+)\. +)?(.*?)(?: +\([\d.,]+ points?\))? *$", re.MULTILINE)
+HEADING = re.compile(r"\s*## +(?:(\d+)\. +)?(.*?)(?: +\([\d.,]+ points?\))? *$", re.MULTILINE)
+_TOTAL = re.compile(r"There (is|are) [\d.]+ points?\.")
+_TESTS_QUESTION = re.compile(r"\A(#.*?\b[Qq]uestion )\d+")
 
 
-def tidy_master(path: Path) -> None:
-    """Store the master without outputs and with its numbers in order, if it passes the audit."""
+def tidy_master(path: Path) -> list[str]:
+    """Store the master without outputs and with its numbers in order, if it passes the audit.
+
+    Returns the ids of the cells whose prose may now give a question the wrong number.
+    """
     master = notebooks.read(path)
     notebooks.tidy(master)
     master.metadata.language_info = {"name": "python"}
@@ -32,6 +38,8 @@ def tidy_master(path: Path) -> None:
         write_whole(
             attempts, re.sub(pattern, lambda m: m[1] + moved.get(m[2], m[2]), text).encode()
         )
+    mentions = (cell for cell in master.cells if cell.cell_type == "markdown" and moved)
+    return [cell.id for cell in mentions if re.search(r"(?i)\bquestions? \d", cell.source)]
 
 
 def _name_cells(cells: list[NotebookNode]) -> dict[str, str]:
@@ -40,12 +48,19 @@ def _name_cells(cells: list[NotebookNode]) -> dict[str, str]:
     A pasted cell keeps the nbgrader id of its original, and JupyterLab can't set a cell's own.
     """
     names = [str(cell.metadata.get("nbgrader", {}).get("grade_id", "")).strip() for cell in cells]
+    headings = (
+        HEADING.match(cell.source)
+        for cell, name in zip(cells, names, strict=True)
+        if re.fullmatch(r"q\d+-statement", name)
+    )
+    typed = [int(heading and heading[1] or 0) for heading in headings]
+    # Rising numbers keep their gaps, since closing one would make a class's set another edition.
+    is_rising = all(before < after for before, after in itertools.pairwise([0, *typed]))
+    numbers = iter(typed) if is_rising else itertools.count(1)
     moved, number = {}, 0
     for cell, name in zip(cells, names, strict=True):
         if statement := re.fullmatch(r"(q\d+)-statement", name):
-            # A gap is kept, since closing it would make a class's set another edition.
-            heading = _HEADING.match(cell.source)
-            number = max(number + 1, int(heading and heading[1] or 0))
+            number = next(numbers)
             if cell.id == name and statement[1] != f"q{number}":
                 moved[statement[1]] = f"q{number}"
         if name:
@@ -65,14 +80,25 @@ def write_numbers(cells: list[NotebookNode]) -> None:
         if cell.id == "intro":
             total = sum(points.values())
             said = f"There {'is' if total == 1 else 'are'} {_in_words(total)}."
-            cell.source = re.sub(r"There (is|are) [\d.]+ points?\.", said, cell.source)
+            cell.source = _TOTAL.sub(said, cell.source)
         elif not re.fullmatch(r"q\d+", question):
             continue
-        elif role == "statement" and (heading := _HEADING.match(cell.source)):
+        elif role == "statement" and (heading := HEADING.match(cell.source)):
             title = f"## {question[1:]}. {heading[2]} ({_in_words(points[question])})"
             cell.source = title + cell.source[heading.end() :]
         elif role in TEST_ROLES:
             cell.source = re.sub(r"\A(#.*?\b[Qq]uestion )\d+", rf"\g<1>{question[1:]}", cell.source)
+
+
+def blank_numbers(cells: list[NotebookNode]) -> None:
+    """Take out what `write_numbers` puts in, so that two versions don't differ by it."""
+    for cell in cells:
+        if (id := cell.get("id", "")) == "intro":
+            cell.source = _TOTAL.sub("There are 0 points.", cell.source)
+        elif re.fullmatch(r"q\d+-statement", id) and (heading := HEADING.match(cell.source)):
+            cell.source = f"## {heading[2]}{cell.source[heading.end() :]}"
+        elif id.endswith(TEST_ROLES):
+            cell.source = _TESTS_QUESTION.sub(r"\g<1>0", cell.source)
 
 
 def _in_words(points: float) -> str:

@@ -12,8 +12,8 @@ from knotwork.errors import KnotworkError
 # .gitattributes says which files each is for. Git's own merge goes by lines, so it would stop at
 # every figure that both sides have redrawn, and leave a notebook that can't be opened.
 _DRIVERS = {
-    "notebook": f"{shlex.quote(Path(sys.executable).as_posix())} -P -m nbdime.vcs.git.mergedriver"
-    " merge --output-strategy use-remote %O %A %B %L %P",
+    "notebook": f"{shlex.quote(Path(sys.executable).as_posix())} -P -m "
+    "knotwork.authoring.merge %O %A %B",
     "own-file": "true",
     "own-lines": "git merge-file --ours %A %O %B",
 }

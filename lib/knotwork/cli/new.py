@@ -71,7 +71,8 @@ def rename(
     check_name(name)
     if rename(settings := Settings.load(Course.find(course)), old, name):
         rewrite_files(settings, name)
-    typer.echo(f"{old} is now {name}. Run `knotwork build {name}`, and write new marking sheets.")
+    typer.echo(f"{old} is now {name}. Its notebook keeps its file name and title.")
+    typer.echo(f"Mend any links to exercises/{old}/, and run `knotwork build {name}`.")
 
 
 @app.command(rich_help_panel="Instructors")

@@ -51,8 +51,8 @@ class Outline:
             raise KnotworkError(f"{path} must be saved as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise KnotworkError(
-                f"{path} is not valid TOML: {error}. Text needs straight quotes, as in "
-                'lectures = ["01"], and a time is written 2027-01-18T23:59:00.'
+                f"{path} is not valid TOML: {error}. Each week starts with [[week]], and has "
+                'lines such as lectures = ["01"], in straight quotes, and release = 2027-01-11.'
             ) from None
         self._refuse_unknown(table, 0, (*_TEXTS, "week"))
         for key in _TEXTS:
@@ -68,6 +68,8 @@ class Outline:
         weeks = table.get("week", [])
         if not isinstance(weeks, list) or not all(isinstance(week, dict) for week in weeks):
             self.refuse(0, "week", "each week starts with [[week]], in double brackets")
+        for number, week in enumerate(weeks, start=1):  # first, since a misplaced zone is here
+            self._refuse_unknown(week, number, (*_LISTS, *_TIMES))
         self.weeks = [self._read_week(number, week) for number, week in enumerate(weeks, start=1)]
 
     @classmethod
@@ -101,14 +103,15 @@ class Outline:
         return ZoneInfo(known[name.casefold()])
 
     def _read_week(self, number: int, table: dict[str, Any]) -> Week:
-        self._refuse_unknown(table, number, (*_LISTS, *_TIMES))
         lectures, sets, data = (self._read_names(number, key, table.get(key, [])) for key in _LISTS)
         release, due = (self._read_time(number, key, table.get(key)) for key in _TIMES)
         if release and due and due < release:
             self.refuse(number, "due", f"week {number} is due before it is released")
         # A time without seconds lasts until the end of its minute, as in deadlines.csv.
         due = due and due.replace(second=due.second or 59)
-        return Week(number, lectures, sets, data, release, due)
+        return Week(
+            number, lectures, sets, tuple(n.removesuffix(".csv") for n in data), release, due
+        )
 
     def _read_names(self, week: int, key: str, value: Any) -> tuple[str, ...]:
         names = value if isinstance(value, list) else [value]

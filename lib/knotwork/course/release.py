@@ -23,6 +23,9 @@ from knotwork.files import visible_files
 
 FOLDERS = "lectures", "exercises", "course", "data"
 SYLLABUS, GLOSSARY, DATA_README = "course/syllabus.md", "course/glossary.md", "data/README.md"
+_FOR_INSTRUCTORS = re.compile(
+    r"(?s)\n*<!-- for instructors -->.*?(<!-- end for instructors -->|\Z)"
+)
 TIMETABLE = "timetable"
 """The id of the welcome page's cell that lists the weeks."""
 
@@ -76,8 +79,9 @@ class Release:
         for page in self._pages:
             text = (root / page).read_text(encoding="utf-8-sig")
             refuse_conflicts(text, root / page)
+            text = _FOR_INSTRUCTORS.sub("", text)
             if page == SYLLABUS:
-                text = timetable.syllabus(text, routes=False)
+                text = timetable.syllabus(text)
             elif page == DATA_README:
                 text = self._without_private_data(text)
             files[page] = self.relinked(text, page).encode()
@@ -164,12 +168,18 @@ class Release:
         return [*self.data_files(), *filter(is_named, visible_files(self.term.course.lectures))]
 
     def _without_private_data(self, readme: str) -> str:
-        """Less each row, item, paragraph or section that begins by naming such a file."""
+        """Less each section, row, item and paragraph that is about such a file."""
         for path in set(self.term.course.data_files()) - set(self._attachments):
-            name = rf"`?(?:\w+/)?{re.escape(path.stem)}(?:\.csv)?`?"
-            readme = re.sub(rf"(?m)^#+ +{name} *\n(?:(?!#).*\n?)*", "", readme)
-            readme = re.sub(rf"(?m)^(?:\| *{name} *\||[-*] +(?=`){name}(?<=`)).*\n?", "", readme)
-            readme = re.sub(rf"(?<=\n\n)(?=`){name}(?<=`)(?:.+\n?)*\n?", "", readme)
+            stem = re.escape(path.stem)
+            name = rf"""(?:[`*"']{stem}[`*"']|\b{stem}\.csv)"""
+            heading = rf"(?:.*{name}.*|{stem} *)"
+            for block in (
+                rf"^(#+) +{heading}$(?:\n(?!(?!\1#)#+ ).*)*\n?",  # up to a heading as high
+                rf"^\|(?:[^|\n]*{name}| *{stem} *\|).*\n?",
+                rf"^[-*] .*{name}.*\n?(?: +\S.*\n?)*",
+                rf"(?<=\n\n)(?!\||[-*] )(?:.+\n)*?.*{name}.*\n?(?:.+\n?)*\n?",
+            ):
+                readme = re.sub(block, "", readme, flags=re.MULTILINE)
         return readme
 
 

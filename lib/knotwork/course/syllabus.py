@@ -11,7 +11,6 @@ from knotwork.course.outline import Week
 from knotwork.course.term import Term
 
 _WEEKS = re.compile(r"(?<=<!-- weeks -->\n).*?(?=<!-- end of weeks -->)", re.DOTALL)
-_ROUTES = re.compile(r"\n*<!-- routes -->.*?<!-- end of routes -->", re.DOTALL)
 _SET_NUMBER = re.compile(r"^Problem set (\d+): (.)")
 
 
@@ -24,13 +23,12 @@ class Timetable:
         self._term, self._released, self._due = term, released, due or {}
         self._masters = term.course.masters()
 
-    def syllabus(self, text: str, *, routes: bool) -> str:
-        """The syllabus with its weeks written afresh. The other `routes` are for instructors."""
+    def syllabus(self, text: str) -> str:
+        """The syllabus with its weeks written afresh."""
         blocks = [self._byline()]
         for title, weeks in self._term.parts():
             blocks += [f"## {as_text(title or 'Week by week')}", self._table(weeks, goals=True)]
-        text = _WEEKS.sub(lambda _: "\n" + "\n\n".join(filter(None, blocks)) + "\n\n", text)
-        return text if routes else _ROUTES.sub("", text)
+        return _WEEKS.sub(lambda _: "\n" + "\n\n".join(filter(None, blocks)) + "\n\n", text)
 
     def welcome(self) -> str:
         blocks = (
@@ -73,7 +71,7 @@ class Timetable:
         if not with_goal:
             return link
         said = [about.goal.rstrip(".").replace("|", r"\|") + "."] * bool(about.goal)
-        if needs := [name.lstrip("0") for name in about.needs]:
+        if needs := [name.lstrip("0") for name in about.needs if self._term.week_teaching(name)]:
             said.append(f"It builds on lecture{'s' * (len(needs) > 1)} {', '.join(needs)}.")
         return f"**{link}**" + f"<br>{' '.join(said)}" * bool(said)
 

@@ -1,5 +1,6 @@
 """The outline's weeks, with the notebooks that they name."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from knotwork.course.outline import Outline, Week
 from knotwork.course.selection import Selection, everything, lectures_named, number_of, short_name
 from knotwork.errors import KnotworkError
 
-_CONFLICT = re.compile(r"^\W*<{7} .*?^\W*>{7} ", re.MULTILINE | re.DOTALL)
+_CONFLICT = re.compile(r"(?<!<)<{7} \w")
 
 
 def refuse_conflicts(text: str, path: Path) -> None:
@@ -76,6 +77,10 @@ class Term:
         """The week that lists a lecture, or the set of that name."""
         return self._listed_in.get(notebook)
 
+    def week_teaching(self, name: str) -> Week | None:
+        found = map(self.week_of, lectures_named(self._whole.lectures, name))
+        return next(filter(None, found), None)
+
     def released(self, now: datetime | None = None) -> Selection:
         now = now or datetime.now(UTC)
         weeks = [held for week, held in self.weeks.items() if week.is_released(now)]
@@ -94,14 +99,20 @@ class Term:
         """Runs of weeks, each under the part that its first lecture names."""
         parts: list[tuple[str, list[Week]]] = []
         for week, held in self.weeks.items():
-            title = next((self.about(path).part for path in held.lectures), "")
+            title = next(filter(None, (self.about(path).part for path in held.lectures)), "")
             if not parts or title not in ("", parts[-1][0]):
                 parts.append((title, []))
             parts[-1][1].append(week)
         return parts
 
     def warnings(self) -> Iterator[str]:
-        """Each lecture that a week needs, and that the course leaves out or teaches later."""
+        """Dates that may give a week away early, and lectures needed but not yet taught."""
+        if not self.weeks:
+            yield "course.toml lists no [[week]], so only the welcome is released."
+        for before, week in itertools.pairwise(self.weeks):
+            if before.release and not (week.release and week.release >= before.release):
+                why = "an earlier release" if week.release else "no release"
+                yield f"Week {week.number} has {why}, and so goes out before week {before.number}."
         masters = self.course.masters()
         for week, held in self.weeks.items():
             needs = {f"lecture {short_name(p)}": self.about(p).needs for p in held.lectures}
@@ -110,8 +121,7 @@ class Term:
                 needs[name] = self.about(masters[name]).needs or tuple(map(short_name, own))
             for what, names in needs.items():
                 for name in names:
-                    found = map(self.week_of, lectures_named(self._whole.lectures, name))
-                    taught = next(filter(None, found), None)
+                    taught = self.week_teaching(name)
                     if not taught or taught.number > week.number:
                         why = f"is in week {taught.number}" if taught else "the course leaves out"
                         yield f"Week {week.number}: {what} needs lecture {name}, which {why}."

@@ -138,7 +138,11 @@ def _proposal(
         raise ValueError("its key is missing or has been edited")
     version, assignment, question, account, stamp, old_mark, old_comment = key.groups()
     check_format(place, int(version))
-    if assignment != results.assignment:
+    # A name that has no records may be this set's former one, which the stamp will show.
+    if (
+        assignment != results.assignment
+        and (results.settings.course.editions / assignment).exists()
+    ):
         raise KnotworkError(f"{place} is for {assignment}, not {results.assignment}.")
     answer = answers.get((account.casefold(), question))
     if answer is None:

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from nbformat import NotebookNode
@@ -21,7 +22,11 @@ BOOK = tomllib.loads(Path(__file__).with_name("book.toml").read_text(encoding="u
 _TITLE = re.compile(r"\s*# +(.+)(?:\s+\*\*(.+)\*\*$)?", re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:\d+\.|Problem set \d+:) +")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
-_MANUAL_FIRST = ("student", "instructor", "author", "architecture")
+_FOR_A_CLASS = ("docs/students",)
+_MANUAL = (
+    *("README", "docs/students", "docs/instructors", "docs/grading", "docs/hub", "docs/authors"),
+    *("docs/architecture", "docs/benchmarks", "CHANGELOG"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,9 @@ class Contents:
 
     def __init__(self, term: Term, chosen: Selection) -> None:
         course, self._term = term.course, term
-        docs = sorted((course.root / "docs").rglob("[!.]*.md"), key=_manual_order)
-        manual = [course.root / "README.md", *docs, course.root / "CHANGELOG.md"]
+        # By name, since an instructor's own notes may lie beside them.
+        is_a_class = term.outline.instructor or term.outline.title != "Knotwork"
+        manual = [course.root / f"{page}.md" for page in (_FOR_A_CLASS if is_a_class else _MANUAL)]
         pictures = [p for p in visible_files(course.root / "docs") if p.suffix.lower() in _PICTURES]
         own = {self._place(path): path for path in (*manual, *pictures) if path.is_file()}
         release = Release(term, chosen, other_pages=[".", *own], due=class_deadlines(course))
@@ -101,6 +107,12 @@ class Contents:
 
     def _chapter(self, path: Path) -> Chapter:
         notebook = nbformat.reads(self.files[self._place(path)].decode(), as_version=4)
+        for cell in notebook.cells:
+            for name, forms in cell.pop("attachments", {}).items():
+                for kind, data in forms.items():
+                    for spelling in (name, quote(name)):
+                        pasted = f"data:{kind};base64,{''.join(data.split())}"
+                        cell.source = cell.source.replace(f"(attachment:{spelling})", f"({pasted})")
         texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
         if not (heading := _TITLE.match(next(texts, ""))):
             raise KnotworkError(f"{path.name} needs a title: start its first text cell with '# '.")
@@ -108,7 +120,3 @@ class Contents:
         number = number_of(path.stem if is_lecture else path.parent.name)
         page = self._place(path).removesuffix(".ipynb")
         return Chapter(page, number, html.unescape(heading[1].strip()), heading[2] or "", notebook)
-
-
-def _manual_order(path: Path) -> tuple[list[bool], Path]:
-    return [not path.name.startswith(name) for name in _MANUAL_FIRST], path

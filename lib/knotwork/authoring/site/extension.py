@@ -5,6 +5,7 @@ import posixpath
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from docutils import nodes
 from sphinx import addnodes
@@ -56,6 +57,10 @@ def _drop_outside_pictures(app: Sphinx, doctree: nodes.document) -> None:
     for image in list(doctree.findall(nodes.image)):
         if re.match(r"(https?:)?//", image["uri"]):
             image.replace_self(nodes.inline(text=image.get("alt", "")))
+        elif not image["uri"].startswith("data:"):
+            image["uri"] = unquote(
+                image["uri"]
+            )  # Sphinx would look for a file with %20 in its name
 
 
 def _rank_captions(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
