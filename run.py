@@ -35,7 +35,9 @@ OFFLINE = "NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|from version
 def extras_for(arguments: list[str]) -> set[str]:
     if arguments[:1] == ["test"]:
         return {"test", "site", "packaging", "hub"} if "--full" in arguments else {"test"}
-    return {"site", "hub"}.intersection(arguments[:1])
+    if arguments[:1] in (["lab"], ["init"], ["check"]):
+        return set()
+    return {"site", "hub"}.intersection(arguments[:1]) or {"instructor"}
 
 
 def in_course_conda_environment() -> bool:

@@ -11,7 +11,7 @@ DECLARED = {
     re.match(r"[\w-]+", line)[0]
     for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values())
     for line in group
-}
+} - {"knotwork"}
 DISTRIBUTIONS = {
     "bs4": "beautifulsoup4",
     "dateutil": "python-dateutil",
