@@ -1,9 +1,11 @@
-"""Set Knotwork up in .venv, and run it.
+"""Set Knotwork up, and run it.
 
     python run.py lab              open the course in JupyterLab
     python run.py test [--full]    run the tests, and every lecture against its stored outputs
     python run.py hub              serve a class on JupyterHub, as root on Linux
     python run.py ARGUMENTS        any other `knotwork` command; --help lists them
+
+A clone keeps its libraries in .venv. A student's bundles all share ~/.knotwork/venv.
 
 This file keeps to syntax that any Python 3 can read, so that an old one gets the message below.
 """
@@ -13,31 +15,45 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("Knotwork needs Python 3.11 to 3.15, and this is " + sys.version.split()[0] + ".")
 
+import ast
 import hashlib
 import importlib.util
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+IS_BUNDLE = not (ROOT / "solutions").exists()
+VENV = Path.home() / ".knotwork" / "venv" if IS_BUNDLE else ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.json"
 LOG = VENV / "install.log"
 PROXY = "configurable-http-proxy@5.4.0"
-OFFLINE = "NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|from versions: none"
+STUDENTS_COMMANDS = ("lab", "init", "check")
+DEEPEST_FILE = 156  # characters, from VENV down
+# What pip calls each setting, and what uv does. uv reads none of pip's.
+UV_SETTINGS = {
+    "index-url": "UV_DEFAULT_INDEX",
+    "extra-index-url": "UV_EXTRA_INDEX_URL",
+    "find-links": "UV_FIND_LINKS",
+    "trusted-host": "UV_INSECURE_HOST",
+    "cert": "SSL_CERT_FILE",
+    "client-cert": "SSL_CLIENT_CERT",
+    "proxy": "ALL_PROXY",
+}
 
 
 def extras_for(arguments: list[str]) -> set[str]:
-    if arguments[:1] == ["test"]:
+    command = arguments[0] if arguments else "--help"
+    if command == "test":
         return {"test", "site", "packaging", "hub"} if "--full" in arguments else {"test"}
-    if arguments[:1] in (["lab"], ["init"], ["check"]):
-        return set()
-    return {"site", "hub"}.intersection(arguments[:1]) or {"instructor"}
+    if command in ("site", "hub"):
+        return {command}
+    is_students = command in STUDENTS_COMMANDS or (IS_BUNDLE and command.startswith("-"))
+    return set() if is_students else {"instructor"}
 
 
 def in_course_conda_environment() -> bool:
@@ -47,60 +63,149 @@ def in_course_conda_environment() -> bool:
 
 
 def install(extras: set[str]) -> None:
-    """Bring .venv in line with the pins. The stamp exists only while .venv is whole."""
+    """Bring the environment in line with the pins. The stamp exists only while it is whole."""
     pins = (ROOT / "constraints.txt").read_bytes() + (ROOT / "pyproject.toml").read_bytes()
     digest = hashlib.sha256(pins).hexdigest()
     try:
         stamp = json.loads(STAMP.read_bytes())
     except (OSError, ValueError):
         stamp = {}
-    if stamp.get("root") != str(ROOT) or not PYTHON.exists():
+    has_moved = not IS_BUNDLE and stamp.get("root") != str(ROOT)
+    if not stamp or has_moved or not python_starts():
         stamp = {"root": str(ROOT), "pins": None, "extras": []}
         create_environment()
-    if stamp["pins"] == digest and extras <= set(stamp["extras"]):
+    held = set(stamp["extras"])
+    if held & {"test", "site", "hub"}:  # each of these includes it
+        held.add("instructor")
+    if stamp["pins"] != digest or not extras <= held:
+        wanted = sorted(extras.union(stamp["extras"]))
+        add_libraries(".[" + ",".join(wanted) + "]" if wanted else ".", stamp)
+        link_library()
+        warm_up()
+        stamp.update(pins=digest, extras=wanted)
+    elif stamp["root"] != str(ROOT):
+        link_library()
+    else:
         return
-    wanted = sorted(extras.union(stamp["extras"]))
-    STAMP.write_text(json.dumps(stamp), encoding="utf-8")
-    pip_install(".[" + ",".join(wanted) + "]" if wanted else ".")
-    # A relative link, since Windows misreads an accent in this file on older Pythons.
-    for pattern in ("lib/*/site-packages/*knotwork.pth", "Lib/site-packages/*knotwork.pth"):
-        for link in VENV.glob(pattern):
-            link.write_text(os.path.relpath(ROOT / "lib", link.parent), encoding="ascii")
-    # Otherwise the first lecture would pause, and print a notice, to index the fonts.
-    subprocess.run([PYTHON, "-c", "import matplotlib.font_manager"], capture_output=True)
-    STAMP.write_text(json.dumps(dict(stamp, pins=digest, extras=wanted)), encoding="utf-8")
+    STAMP.write_text(json.dumps(dict(stamp, root=str(ROOT))), encoding="utf-8")
+
+
+def python_starts() -> bool:
+    """It doesn't once the Python that it was made from has been removed."""
+    return PYTHON.exists() and not subprocess.run([PYTHON, "-V"], capture_output=True).returncode
 
 
 def create_environment() -> None:
     if not all(map(importlib.util.find_spec, ("venv", "ensurepip"))):
         sys.exit("This Python lacks its venv module: on Debian or Ubuntu, install python3-venv.")
+    if (excess := len(str(VENV)) + DEEPEST_FILE - 259) > 0 and not allows_long_paths():
+        sys.exit(
+            "Windows can't hold the libraries in " + str(VENV) + ", whose path is " + str(excess)
+            + " characters too long. Use a shorter one, or switch on Windows's long paths."
+        )  # fmt: skip
     import venv
 
     STAMP.unlink(missing_ok=True)
     venv.create(VENV, clear=True, symlinks=os.name != "nt", with_pip=True)
 
 
-def pip_install(target: str) -> None:
-    sys.stderr.write("Installing the course's libraries, which takes a few minutes ")
-    sys.stderr.flush()
-    command = [str(PYTHON), "-u", "-m", "pip", "install", "--no-input", "--retries", "2"]
-    command += ["--compile", "--prefer-binary", "-c", "constraints.txt", "-e", target]
-    pip = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    with pip, LOG.open("wb") as log:
-        for line in pip.stdout or ():
-            log.write(line)
-            # Until pip starts to change .venv, a failed download leaves it usable.
-            if line.startswith(b"Installing collected"):
-                STAMP.unlink(missing_ok=True)
-            elif line.startswith(b"Collecting"):
-                os.write(2, b".")
-    sys.stderr.write("\n")
-    if pip.returncode and re.search(OFFLINE.encode(), LOG.read_bytes()):
+def allows_long_paths() -> bool:
+    if sys.platform != "win32":
+        return True
+    import winreg
+
+    key = r"SYSTEM\CurrentControlSet\Control\FileSystem"
+    try:
+        with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, key) as settings:
+            return bool(winreg.QueryValueEx(settings, "LongPathsEnabled")[0])
+    except OSError:
+        return False
+
+
+def add_libraries(target: str, stamp: dict[str, object]) -> None:
+    """Install with uv, which is quick. pip has the last word where uv can't run or log in."""
+    print("Installing the course's libraries, which may take a minute or two.", file=sys.stderr)
+    STAMP.unlink(missing_ok=True)
+    LOG.write_bytes(b"")
+    pip = ["pip", "install", "--no-input", "--retries", "2", "--no-compile", "--prefer-binary"]
+    pip += ["-c", "constraints.txt"]
+    before = installed()
+    try:
+        if succeeds(pip + ["uv"]):
+            before = installed()
+            options, settings = uv_as_pip()
+            uv = ["uv", "pip", "install", "--python", str(PYTHON), "--only-binary", ":all:"]
+            if succeeds(uv + options + ["-c", "constraints.txt", "-e", target], settings):
+                return
+        if installed() == before and succeeds(pip + ["-e", target]):
+            return
         sys.exit(
-            "The libraries could not be downloaded: connect to the internet and run this again."
+            "The libraries could not be installed. If you are offline, connect to the internet "
+            "and run this again. Otherwise the cause is at the end of " + str(LOG)
         )
-    if pip.returncode:
-        sys.exit("The libraries could not be installed; the cause is at the end of " + str(LOG))
+    except BaseException:
+        # Both download everything first, so a lost connection leaves what was there usable.
+        if installed() == before:
+            STAMP.write_text(json.dumps(stamp), encoding="utf-8")
+        raise
+
+
+def succeeds(command: list[str], settings: "dict[str, str] | None" = None) -> bool:
+    """Run a module in the environment, with a dot for each two seconds that it takes."""
+    environment = dict(os.environ, **(settings or {}))
+    with LOG.open("ab") as log:
+        process = subprocess.Popen(
+            [str(PYTHON), "-P", "-m"] + command, cwd=ROOT, env=environment, stdout=log, stderr=log
+        )
+    with process:
+        while True:
+            try:
+                return process.wait(2) == 0
+            except subprocess.TimeoutExpired:
+                os.write(2, b".")
+
+
+def uv_as_pip() -> tuple[list[str], dict[str, str]]:
+    """Options and variables that send uv where pip would go. Addresses may hold passwords."""
+    command = [str(PYTHON), "-P", "-X", "utf8", "-m", "pip", "config", "list"]
+    lines = subprocess.run(command, capture_output=True, encoding="utf-8").stdout.splitlines()
+    pip = {}
+    for section in ("global.", "install.", ":env:."):  # the last one wins
+        for name, _, value in (line.partition("=") for line in lines if line.startswith(section)):
+            pip[name.removeprefix(section)] = ast.literal_eval(value)
+    for name, separator in (("extra-index-url", " "), ("trusted-host", " "), ("find-links", ",")):
+        pip[name] = separator.join(pip.get(name, "").split())
+    options = ["--no-config", "--system-certs", "--index-strategy", "unsafe-best-match"]
+    if pip.get("no-index", "").lower() in ("1", "true", "yes", "on", "y", "t"):
+        options.append("--no-index")
+    return options, {uv: pip[name] for name, uv in UV_SETTINGS.items() if pip.get(name)}
+
+
+def site_packages() -> Path:
+    return [*VENV.glob("lib/python*/site-packages"), VENV / "Lib" / "site-packages"][0]
+
+
+def installed() -> dict[str, int]:
+    """Something that changes when a library is added, removed or replaced."""
+    return {path.name: path.stat().st_mtime_ns for path in site_packages().glob("[!_]*")}
+
+
+def link_library() -> None:
+    """Have the environment import this folder's lib/, whoever starts its Python."""
+    line = str(ROOT / "lib")
+    if not line.isascii():  # older Pythons misread an accent in this file
+        line = "import sys; sys.path.append(" + ascii(line) + ")"
+    for link in site_packages().glob("*knotwork.pth"):
+        link.write_text(line + "\n", encoding="ascii")
+
+
+def warm_up() -> None:
+    """Compile the libraries and index the fonts, or else the first lecture would pause to."""
+    # Their own tests are half of their code, and are never imported.
+    tests = r"site-packages.*[\\/]tests[\\/]"
+    succeeds(["compileall", "-qq", "-j", "0", "-x", tests, str(site_packages())])
+    succeeds(["matplotlib.font_manager"])
+    print(file=sys.stderr)
 
 
 def install_proxy() -> None:
@@ -134,6 +239,9 @@ def main(arguments: list[str]) -> None:
         install(extras)
         python = PYTHON
         os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent)] + os.get_exec_path())
+        if IS_BUNDLE:  # so that starting another bundle meanwhile changes nothing for this one
+            paths = [str(ROOT / "lib"), os.environ.get("PYTHONPATH")]
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         if "hub" in extras:
             install_proxy()
     own = {"test": test_command, "hub": hub_command}.get(arguments[0] if arguments else "")

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -13,7 +14,7 @@ from support import tiny_course
 @pytest.fixture(scope="session")
 def pool():
     # Elsewhere less is warmed up, and queuing for a core can't be told from waiting.
-    slack = 1 if sys.platform == "linux" else 8
+    slack = 1 if sys.platform == "linux" and hasattr(os, "fork") else 8
     limits = Limits(cpu=0.6 * slack, waiting=0.4 * slack, memory_mb=300, written_mb=20)
     with Pool(confined=confinement_problem() is None, workers=1, limits=limits) as pool:
         yield pool

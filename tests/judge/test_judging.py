@@ -162,6 +162,11 @@ def test_a_test_that_changes_its_data_is_the_same_for_everyone(grade):
     assert [grade(master={"q3-hidden": test}).points for _ in range(2)] == [10, 10]
 
 
+def test_graded_code_cannot_import_what_students_lack(grade):
+    (note,) = grade(added={"setup": "import sqlalchemy"}).notes
+    assert "ModuleNotFoundError" in note.text
+
+
 def test_a_students_own_library_shadows_nothing(grade, pool, tmp_path, monkeypatch):
     for name in ("knotwork", "numpy", "json"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit", encoding="utf-8")

@@ -87,6 +87,7 @@ def test_nbgrader_refuses_to_run_unconfined_unless_configured(tmp_path, monkeypa
     course = classroom.new_course(tmp_path)
     classroom.grade(course, classroom.write_files(tmp_path / "class", {"ann.ipynb": solved()}))
     monkeypatch.setattr(confinement, "confinement_problem", lambda: "this is not Linux.")
+    classroom.configure(course, "c.Judge.unconfined = False")
     refused = buttons(course).autograde("ps01", "ann")
     assert not refused["success"]
     assert "c.Judge.unconfined = True" in refused["log"]

@@ -158,6 +158,7 @@ def test_a_simulated_class_never_mixes_with_a_real_one(course):
 
 def test_without_confinement_grading_stops_until_it_is_waived(course, monkeypatch):
     monkeypatch.setattr(confinement, "confinement_problem", lambda: "This is not Linux.")
+    classroom.configure(course, "c.Judge.unconfined = False")
     with pytest.raises(KnotworkError, match="not Linux.*--unconfined"):
         hand_in(course, ann=solved())
     grade(course, "--unconfined")

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 import knotwork
 from knotwork.workspace.jupyterlab import split_folder
 from support.browser import chromium, jupyterlab, open_notebook, run_all
+from support.clone import REPOSITORY
 
 
 @pytest.mark.parametrize(
@@ -59,3 +61,32 @@ def test_lab_opens_the_welcome_page_on_the_courses_kernel(tmp_path):
         run_all(page, server)
         assert page.locator(".jp-OutputArea-output").inner_text().strip() == f"ran in {sys.prefix}"
     assert (bundle / "workspace" / "lectures" / "00-welcome.ipynb").is_file()
+
+
+@pytest.mark.full
+def test_opening_and_saving_in_teach_leaves_git_clean(tmp_path):
+    clone = tmp_path / "clone"
+
+    def git(*words, folder=clone):
+        return subprocess.check_output(["git", "-C", folder, *words], text=True)
+
+    names = git("ls-files", ".gitignore", "course", "lectures", "solutions/ps01", folder=REPOSITORY)
+    for name in names.splitlines():
+        (clone / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / name, clone / name)
+    git("init", "-q")
+    git("add", ".")
+    notebooks = [*clone.glob("lectures/0[01]-*.ipynb"), *clone.glob("solutions/ps01/*.ipynb")]
+    assert len(notebooks) == 3
+
+    with jupyterlab("teach", home=tmp_path, cwd=clone) as server, chromium() as page:
+        for path in notebooks:
+            open_notebook(page, server, path.relative_to(clone).as_posix())
+            with page.expect_response(
+                lambda reply, name=path.name: reply.request.method == "PUT" and name in reply.url
+            ) as saved:
+                page.get_by_role("menuitem", name="File", exact=True).click()
+                page.locator('.lm-Menu [data-command="docmanager:save"]').click()
+            assert saved.value.ok
+    assert git("diff") == ""
+    assert git("ls-files", "--others", "--exclude-standard") == ""

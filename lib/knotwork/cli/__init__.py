@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from knotwork import instructor_extra
 from knotwork.cli import author, check, instructor, records, student, term
 from knotwork.errors import KnotworkError
 
@@ -29,6 +30,13 @@ def main() -> None:
         app(prog_name="knotwork")
     except KnotworkError as error:
         sys.exit(f"knotwork: {error}")
+    except ModuleNotFoundError as error:
+        if (name := str(error.name).partition(".")[0]) not in instructor_extra.MODULES:
+            raise
+        sys.exit(
+            f"knotwork: This command needs {name}. In the course's folder, run it once as "
+            '`python run.py ...`, or install it with: pip install -e ".[instructor]"'
+        )
     except OSError as error:
         file = error.filename2 or error.filename
         cause = f"{error.strerror or error}{f' ({file})' if file else ''}"

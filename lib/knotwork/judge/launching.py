@@ -1,4 +1,4 @@
-"""Starting and ending student processes: by a fork server, or afresh where there is no fork.
+"""Starting and ending student processes: by a fork server, or afresh on macOS and Windows.
 
 The fork server of `multiprocessing` won't do: it inherits the grader's environment, and runs the
 grader's main module again in each child.

@@ -10,7 +10,7 @@ from json import dumps, loads
 from pathlib import Path
 from typing import IO, Any
 
-from knotwork import content
+from knotwork import content, instructor_extra
 from knotwork.check.answering import Message, describe_error, respond
 from knotwork.check.usage import Usage
 from knotwork.course.rules import Limits
@@ -24,6 +24,9 @@ from knotwork.judge.watchdog import cap_memory
 def main(scratch: str, data: list[Any], limits: dict[str, Any]) -> None:
     pipes = interpreter.take_pipes()
     start_shell()
+    # While it can still find its cache. Otherwise it indexes the fonts, in the student's time.
+    import matplotlib.font_manager  # noqa: F401
+
     serve(*pipes, scratch, Data(*data), confined=False, limits=Limits(**limits))
 
 
@@ -41,6 +44,8 @@ def serve(
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     sys.path.append(scratch)  # last, so that a file written there shadows no library
+    # Students don't have these, so nothing that is graded may come to rely on them.
+    sys.modules.update(dict.fromkeys(instructor_extra.MODULES))  # type: ignore[arg-type]
     content.edition_data = Path(data.edition) if data.edition else None
     cap_memory(limits.memory_mb)
     if confined:

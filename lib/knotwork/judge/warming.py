@@ -6,7 +6,6 @@ import functools
 import gc
 import io
 import re
-import sys
 from collections.abc import Iterable, Sequence
 
 import knotwork
@@ -80,10 +79,9 @@ def warm_up(sources: Iterable[str]) -> None:
     gc.disable()
     for code in new:
         _done.add(code)
-        # Whatever fails here will fail again, with a message, in the cell that needs it. On
-        # macOS only imports run, since its linear algebra isn't safe to use before a fork.
+        # Whatever fails here will fail again, with a message, in the cell that needs it.
         with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
-            exec("\n".join(_imports(code)) if sys.platform == "darwin" else code, {})
+            exec(code, {})
     # A collection in a child would otherwise touch, and so copy, every inherited page.
     gc.freeze()
     gc.enable()

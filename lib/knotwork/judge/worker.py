@@ -24,7 +24,8 @@ def main(confined: bool, limits: dict[str, Any], warm_up: list[str]) -> NoReturn
     jobs, reports = interpreter.take_pipes()
     allowed = Limits(**limits)
     start_shell().run_statements("0")  # the first cell imports what the rest reuse
-    if not hasattr(os, "fork"):
+    # On macOS, a fork can crash once the scientific libraries are loaded.
+    if sys.platform == "darwin" or not hasattr(os, "fork"):
         _judge_jobs(jobs, reports, launching.Spawner(allowed), allowed)
     warming.warm_up(warm_up)
     server_end, judge_end = socket.socketpair()

@@ -1,9 +1,11 @@
 """Starting JupyterLab with the course's kernel, and only the extensions that its user needs."""
 
+import json
 import os
 import sys
 import sysconfig
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import quote
@@ -47,7 +49,7 @@ def launch(
 
     def hide_extensions(handler: object, page_config: dict[str, Any]) -> dict[str, Any]:
         hidden = {f"@jupyter/nbgrader:{name}" for name in off}
-        hidden.add("@jupyterlab/apputils-extension:announcements")
+        hidden.update(["@jupyterlab/apputils-extension:announcements", "nbdime-jupyterlab"])
         hidden.update(page_config["disabledExtensions"])
         return page_config | {"disabledExtensions": sorted(hidden)}
 
@@ -57,7 +59,7 @@ def launch(
     config.ServerApp.jpserver_extensions = {
         f"nbgrader.server_extensions.{name.replace('-', '_')}": name not in off
         for name in _HAVE_A_SERVER_SIDE
-    }
+    } | {"nbdime": False}
     arguments = list(options)
     # On the command line, so that a start folder in the user's own settings cannot replace them.
     _default(arguments, f"--ServerApp.root_dir={root}", "--notebook-dir")
@@ -68,8 +70,19 @@ def launch(
     search_path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.environ.update(env or {}, PATH=search_path)
     os.chdir(cwd or root)
-    LabApp.initialize_server(arguments, config=config).start()
+    server = LabApp.initialize_server(arguments, config=config)
+    if instructor:
+        server.contents_manager.register_pre_save_hook(_keep_language_info)
+    server.start()
     sys.exit()
+
+
+def _keep_language_info(model: dict[str, Any], path: str, contents_manager: Any) -> None:
+    """Opening a notebook writes in the kernel's version, which autosave would leave for git."""
+    if model["type"] == "notebook":
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(Path(contents_manager.root_dir, path.strip("/")).read_bytes())
+            model["content"]["metadata"]["language_info"] = stored["metadata"]["language_info"]
 
 
 def _default(arguments: list[str], setting: str, *aliases: str) -> None:
