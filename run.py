@@ -153,10 +153,9 @@ def add_libraries(target: str, stamp: dict[str, object]) -> None:
 def succeeds(command: list[str], settings: "dict[str, str] | None" = None) -> bool:
     """Run a module in the environment, with a dot for each two seconds that it takes."""
     environment = dict(os.environ, **(settings or {}))
+    command = [str(PYTHON), "-PB", "-m"] + command  # new bytecode would look like an install
     with LOG.open("ab") as log:
-        process = subprocess.Popen(
-            [str(PYTHON), "-P", "-m"] + command, cwd=ROOT, env=environment, stdout=log, stderr=log
-        )
+        process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
     with process:
         while True:
             try:
@@ -167,7 +166,7 @@ def succeeds(command: list[str], settings: "dict[str, str] | None" = None) -> bo
 
 def uv_as_pip() -> tuple[list[str], dict[str, str]]:
     """Options and variables that send uv where pip would go. Addresses may hold passwords."""
-    command = [str(PYTHON), "-P", "-X", "utf8", "-m", "pip", "config", "list"]
+    command = [str(PYTHON), "-PB", "-X", "utf8", "-m", "pip", "config", "list"]
     lines = subprocess.run(command, capture_output=True, encoding="utf-8").stdout.splitlines()
     pip = {}
     for section in ("global.", "install.", ":env:."):  # the last one wins

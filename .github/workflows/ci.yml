@@ -21,8 +21,6 @@ jobs:
           python-version: |
             3.11
             3.15
-          cache: pip
-          cache-dependency-path: constraints.txt
       - run: .ci/run
 
   test:
@@ -36,13 +34,13 @@ jobs:
           - os: ubuntu-latest
             python: "3.13"
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    # Without fork, each graded notebook starts a Python of its own.
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-          cache: pip
-          cache-dependency-path: constraints.txt
       - run: python run.py build --check
       - run: python run.py test
+      - run: python .ci/walkthrough.py

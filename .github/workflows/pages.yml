@@ -4,6 +4,9 @@ name: Website
 on:
   push:
     branches: [main]
+  # Weeks are released by date, so the site changes even when nothing is pushed.
+  schedule:
+    - cron: "17 5 * * *"
   workflow_dispatch:
 
 permissions:
@@ -22,8 +25,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.15"
-          cache: pip
-          cache-dependency-path: constraints.txt
       - run: python run.py site "$RUNNER_TEMP/site"
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -164,7 +164,7 @@ def test_a_test_that_changes_its_data_is_the_same_for_everyone(grade):
 
 def test_graded_code_cannot_import_what_students_lack(grade):
     (note,) = grade(added={"setup": "import sqlalchemy"}).notes
-    assert "ModuleNotFoundError" in note.text
+    assert "ModuleNotFoundError" in note.message
 
 
 def test_a_students_own_library_shadows_nothing(grade, pool, tmp_path, monkeypatch):
