@@ -1,8 +1,9 @@
 """From `python run.py lab` to a JupyterLab that answers, beside an earlier release.
 
-    python benchmarks/install.py [REVISION] [--rounds N]
+    python benchmarks/install.py [REVISION] --python python3.14 [--rounds N]
 
 Each first start has a new home folder and empty caches. Both sides end with compiled bytecode.
+Release 0.1.0 has no wheels for Python 3.15, so name an older one.
 """
 
 import argparse
@@ -36,14 +37,14 @@ def unpack(revision: str, folder: Path) -> Path:
     return folder
 
 
-def start(bundle: Path, *, offline: bool = False) -> float:
+def start(python: str, bundle: Path, *, offline: bool = False) -> float:
     """Seconds until JupyterLab answers. The bundle's parent serves as the home folder."""
     home = bundle.parent
     places = ("PIP_CACHE_DIR", "UV_CACHE_DIR", "MPLCONFIGDIR", "JUPYTER_DATA_DIR")
     environment = os.environ | {name: str(home / name) for name in places}
     environment |= {"HOME": str(home), "USERPROFILE": str(home), "JUPYTER_TOKEN": TOKEN}
     environment |= {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"} if offline else {}
-    command = [sys.executable, "run.py", "lab", "--no-browser", "--allow-root", "--port=0"]
+    command = [python, "run.py", "lab", "--no-browser", "--allow-root", "--port=0"]
     command += ["--ip=127.0.0.1", "--log-level=ERROR"]
     began = time.perf_counter()
     with subprocess.Popen(command, cwd=bundle, env=environment, stdout=subprocess.DEVNULL) as lab:
@@ -67,14 +68,15 @@ def size(folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("revision", nargs="?", default="4fbd90f", help="by default, release 0.1.0")
+    parser.add_argument("--python", default=sys.executable)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     rounds = []
     for _ in range(options.rounds):
         with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
-            before = start(unpack(options.revision, Path(theirs, "week 1")))
-            first = start(unpack("HEAD", Path(ours, "week 1")))
-            later = start(unpack("HEAD", Path(ours, "week 2")), offline=True)
+            before = start(options.python, unpack(options.revision, Path(theirs, "week 1")))
+            first = start(options.python, unpack("HEAD", Path(ours, "week 1")))
+            later = start(options.python, unpack("HEAD", Path(ours, "week 2")), offline=True)
             sizes = f"{size(Path(ours, '.knotwork'))}, against {size(Path(theirs, 'week 1/.venv'))}"
         print(f"Earlier {before:.1f} s, first {first:.1f} s, later {later:.1f} s", flush=True)
         rounds.append((before, first, later))
