@@ -71,7 +71,8 @@ def install(extras: set[str]) -> None:
     except (OSError, ValueError):
         stamp = {}
     has_moved = not IS_BUNDLE and stamp.get("root") != str(ROOT)
-    if not stamp or has_moved or not python_starts():
+    # A first install that failed starts afresh too, since another Python may be the cure.
+    if not stamp.get("pins") or has_moved or not python_starts():
         stamp = {"root": str(ROOT), "pins": None, "extras": []}
         create_environment()
     held = set(stamp["extras"])
@@ -144,6 +145,7 @@ def add_libraries(target: str, stamp: dict[str, object]) -> None:
             "and run this again. Otherwise the cause is at the end of " + str(LOG)
         )
     except BaseException:
+        print(file=sys.stderr)
         # Both download everything first, so a lost connection leaves what was there usable.
         if installed() == before:
             STAMP.write_text(json.dumps(stamp), encoding="utf-8")

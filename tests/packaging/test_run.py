@@ -115,6 +115,13 @@ def test_no_network_spoils_nothing(clone, install):
 
 
 @posix
+def test_a_first_install_that_failed_does_not_keep_its_python(load, install):
+    with pytest.raises(SystemExit):
+        install(load("week 1"), "lab", fails="uv at once, pip at once")
+    assert install(load("week 1"), "lab") == ["create", "uv:."]
+
+
+@posix
 def test_pip_takes_over_where_uv_cannot_install(clone, install):
     assert install(clone, "lab", fails="uv at once") == ["create", "uv:.", "pip:."]
     assert install(clone, "lab") == []
