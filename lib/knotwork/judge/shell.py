@@ -3,6 +3,7 @@
 import ast
 import builtins
 import concurrent.futures
+import contextlib
 import io
 import multiprocessing.pool
 import random
@@ -89,6 +90,10 @@ class Shell(InteractiveShell):
 
     def getoutput(self, cmd: str, *arguments: Any, **options: Any) -> NoReturn:
         raise PermissionError("the grader runs no shell command")
+
+    def _tee(self, channel: str) -> Any:
+        """IPython's own keeps all that is printed, until an endless loop has filled the memory."""
+        return contextlib.nullcontext()
 
     def ask_exit(self) -> NoReturn:
         raise SystemExit
