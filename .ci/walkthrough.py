@@ -1,6 +1,7 @@
 """An instructor's and a student's first two weeks, through run.py, on a Python with no libraries.
 
-All of it happens in a temporary home folder, whose name has a space and accents.
+All of it happens in a temporary home folder, whose name has a space and accents. It is kept
+if a step fails.
 """
 
 import csv
@@ -110,22 +111,22 @@ def grade(clone: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        home = Path(scratch, "José Müller").resolve()
-        clone = home / "course"
-        for name in ("lib", "data", "lectures", "exercises", "solutions"):
-            shutil.copytree(COURSE / name, clone / name)
-        # Not a class's records, should this copy have any.
-        (clone / "course").mkdir()
-        for pattern in ("*.py", "*.toml", "*.txt", "*.yml", "course/*.toml", "course/*.md"):
-            for path in COURSE.glob(pattern):
-                shutil.copy(path, clone / path.relative_to(COURSE))
-        shutil.copy(COURSE / "course" / "nbgrader_config.py", clone / "course")
-        os.environ.update(HOME=str(home), USERPROFILE=str(home), JUPYTER_TOKEN=os.urandom(16).hex())
-        os.environ.update(JUPYTER_DATA_DIR=str(home / "jupyter"))
-        teach(clone)
-        study(home)
-        grade(clone)
+    home = Path(tempfile.mkdtemp(), "José Müller").resolve()
+    clone = home / "course"
+    for name in ("lib", "data", "lectures", "exercises", "solutions"):
+        shutil.copytree(COURSE / name, clone / name)
+    # Not a class's records, should this copy have any.
+    (clone / "course").mkdir()
+    for pattern in ("*.py", "*.toml", "*.txt", "*.yml", "course/*.toml", "course/*.md"):
+        for path in COURSE.glob(pattern):
+            shutil.copy(path, clone / path.relative_to(COURSE))
+    shutil.copy(COURSE / "course" / "nbgrader_config.py", clone / "course")
+    os.environ.update(HOME=str(home), USERPROFILE=str(home), JUPYTER_TOKEN=os.urandom(16).hex())
+    os.environ.update(JUPYTER_DATA_DIR=str(home / "jupyter"))
+    teach(clone)
+    study(home)
+    grade(clone)
+    shutil.rmtree(home.parent, ignore_errors=True)
     print(f"All of it worked on {sys.platform}, with Python {sys.version.split()[0]}.")
 
 

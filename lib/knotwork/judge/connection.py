@@ -104,8 +104,9 @@ class Connection:
         watch = Watch(process.pid)
         self._running = process, watch
         # No student code has run yet, so this reply shows that confinement is in place.
-        if self._exchange(process, watch, {"do": "nothing"}) is None:
+        if (reply := self._exchange(process, watch, {"do": "greet"})) is None:
             raise Unmarkable("The process for the student's code couldn't start.")
+        watch.working_pid = reply["pid"]
         self._watchdog.watch(watch)
 
     def _end(self) -> None:

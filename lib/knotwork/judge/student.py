@@ -75,6 +75,8 @@ class _Notebook:
         namespace = self._namespace
         try:
             match request["do"]:
+                case "greet":
+                    return {"is": "done", "pid": os.getpid()}
                 case "look" | "call":
                     return respond(namespace, request)
                 case "run" if request["locked"] and request["forgiving"]:

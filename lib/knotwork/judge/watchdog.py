@@ -49,13 +49,11 @@ class Watch:
     exceeded: str | None = None
     cpu: float = 0.0
     replied: int = 0  # bytes, which don't count as written
+    working_pid: int | None = None  # on Windows a venv's python.exe only starts the real one
 
     @cached_property
     def process(self) -> psutil.Process:
-        """On Windows a venv's python.exe is a launcher, whose child does the work."""
-        process = psutil.Process(self.pid)
-        children = process.children() if sys.platform == "win32" else []
-        return next((child for child in children if child.name().startswith("python")), process)
+        return psutil.Process(self.working_pid or self.pid)
 
 
 class Watchdog:
