@@ -12,7 +12,6 @@ from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from knotwork.cli import app
-from knotwork.judge.confinement import confinement_problem
 from support import tiny_course
 
 STEM = tiny_course.NOTEBOOK.removesuffix(".ipynb")
@@ -118,8 +117,6 @@ def new_course(root, **limits):
     course = tiny_course.write_course(root)
     (course.records / "exchange").mkdir(exist_ok=True)
     configure(course, f"c.Judge.limits = {limits}")
-    if confinement_problem():
-        configure(course, "c.Judge.unconfined = True")
     return course
 
 

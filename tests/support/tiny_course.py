@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 
 from knotwork.course import Course
+from knotwork.judge.confinement import confinement_problem
 from knotwork.problemset.model import ProblemSet, fill_answers
 
 CONFIG = Path(__file__).parents[2] / "course" / "nbgrader_config.py"
@@ -162,6 +163,9 @@ def write_course(root):
     course = Course(Path(root))
     (course.records / "exchange").mkdir(parents=True)
     shutil.copy(CONFIG, course.records)
+    if confinement_problem():
+        with (course.records / CONFIG.name).open("a", encoding="utf-8") as config:
+            config.write("c.Judge.unconfined = True\n")
     course.outline.write_text('[[week]]\nsets = ["ps01"]\n', encoding="utf-8")
     for folder, notebook in ((course.solutions, master()), (course.exercises, submission({}))):
         (folder / "ps01").mkdir(parents=True)
