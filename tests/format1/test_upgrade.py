@@ -16,6 +16,7 @@ from knotwork.workspace.deliver import deliver
 from support import classroom, term
 from support.classroom import knotwork, page, rows
 from support.clone import REPOSITORY
+from support.tiny_course import waive_missing_confinement
 
 HERE = Path(__file__).parent
 NOTEBOOK = "ps01-least-squares.ipynb"
@@ -49,6 +50,7 @@ def opened(request, tmp_path):
         source = "ps01" if request.param == "today's set" else "ps02"
         shutil.copytree(REPOSITORY / "solutions" / source, course.solutions / "ps01")
     shutil.rmtree(course.records / "results")
+    waive_missing_confinement(course)
     return course, before
 
 
@@ -86,6 +88,7 @@ def test_a_class_keeps_its_points_until_the_instructor_takes_todays(tmp_path):
     course = Course(tmp_path)
     shutil.unpack_archive(HERE / "class.zip", course.root)
     shutil.copytree(REPOSITORY / "solutions" / "ps01", course.solutions / "ps01")
+    waive_missing_confinement(course)
     (bobs,) = [
         p
         for p in course.records.glob("originals/bob/ps01/*/*")

@@ -158,14 +158,19 @@ def _attempts():
     return text
 
 
+def waive_missing_confinement(course):
+    """As an instructor must on macOS and Windows."""
+    if confinement_problem():
+        with (course.records / CONFIG.name).open("a", encoding="utf-8") as config:
+            config.write("\nc.Judge.unconfined = True\n")
+
+
 def write_course(root):
     """Write the course, with its exercise, under `root`."""
     course = Course(Path(root))
     (course.records / "exchange").mkdir(parents=True)
     shutil.copy(CONFIG, course.records)
-    if confinement_problem():
-        with (course.records / CONFIG.name).open("a", encoding="utf-8") as config:
-            config.write("c.Judge.unconfined = True\n")
+    waive_missing_confinement(course)
     course.outline.write_text('[[week]]\nsets = ["ps01"]\n', encoding="utf-8")
     for folder, notebook in ((course.solutions, master()), (course.exercises, submission({}))):
         (folder / "ps01").mkdir(parents=True)
