@@ -121,10 +121,12 @@ class Spawner:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
+        self._imports: list[str] = []
         self._cleanup = contextlib.ExitStack()
 
     def warm_up(self, sources: list[str]) -> None:
-        """Nothing is inherited, so there is nothing to warm."""
+        """Nothing is inherited, so each process imports these before its clock starts."""
+        self._imports = [line for source in sources for line in warming.imports(source)]
 
     def start(self, data: Data) -> StudentProcess:
         scratch = _scratch()
@@ -134,6 +136,8 @@ class Spawner:
         self._cleanup.callback(process.wait)
         self._cleanup.callback(kill_family, process.pid)
         assert process.stdin and process.stdout
+        with contextlib.suppress(OSError):  # the first request finds out if it has ended
+            process.stdin.write(json.dumps(self._imports).encode() + b"\n")
         return StudentProcess(process.pid, process.stdin, process.stdout)
 
     def end(self) -> None:

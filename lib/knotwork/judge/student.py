@@ -14,7 +14,7 @@ from knotwork import content, instructor_extra
 from knotwork.check.answering import Message, describe_error, respond
 from knotwork.check.usage import Usage
 from knotwork.course.rules import Limits
-from knotwork.judge import code, confinement, interpreter
+from knotwork.judge import code, confinement, interpreter, warming
 from knotwork.judge.namespaces import Namespace, copied, restore
 from knotwork.judge.report import Data
 from knotwork.judge.shell import Shell, seed_global_generators, start_shell
@@ -24,9 +24,8 @@ from knotwork.judge.watchdog import cap_memory
 def main(scratch: str, data: list[Any], limits: dict[str, Any]) -> None:
     pipes = interpreter.take_pipes()
     start_shell()
-    # While it can still find its cache. Otherwise it indexes the fonts, in the student's time.
-    import matplotlib.font_manager  # noqa: F401
-
+    # Once `serve` has hidden its cache, matplotlib would index the fonts, in the student's time.
+    warming.warm_up(["import matplotlib.font_manager", *loads(pipes[0].readline())])
     serve(*pipes, scratch, Data(*data), confined=False, limits=Limits(**limits))
 
 

@@ -58,13 +58,13 @@ def wanted(cells: Sequence[Cell]) -> list[str]:
     return [
         "import numpy.random, numpy.linalg, numpy.ma, numpy.polynomial",
         *(code for sign, code in _REHEARSALS.items() if re.search(sign, text, re.MULTILINE)),
-        *(statement for source in setups for statement in _imports(source)),
+        *(statement for source in setups for statement in imports(source)),
         *(f"from knotwork import {name}" for name in sorted(names)),
     ]
 
 
 @functools.lru_cache(maxsize=256)
-def _imports(source: str) -> list[str]:
+def imports(source: str) -> list[str]:
     try:
         statements = ast.parse(source).body
     except SyntaxError:
