@@ -81,7 +81,7 @@ def teach(clone: Path) -> None:
 def study(home: Path) -> None:
     old, new, runtime = home / "week 1", home / "week 2", home / "jupyter" / "runtime"
     with lab(old, runtime):
-        assert "Not attempted" in run(old, "check", EXERCISE, status=1)
+        assert "not attempted" in run(old, "check", EXERCISE, status=1)
     shutil.copy(home / EXERCISE.replace("workspace/exercises", "course/solutions"), old / EXERCISE)
     old = old.rename(home / "last week")
 
@@ -93,7 +93,7 @@ def study(home: Path) -> None:
         connection = runtime / f"kernel-{ask(address, 'kernels', b'{}')['id']}.json"
         lecture = new / "workspace" / "lectures" / "01-least-squares.ipynb"
         subprocess.run([scripts / "python", "-c", RUN_LECTURE, connection, lecture], check=True)
-    assert "Passed" in run(new, "check", EXERCISE)
+    assert "7 of 7" in run(new, "check", EXERCISE)
     subprocess.run([scripts / "knotwork", "init", home / "elsewhere"], check=True)
     assert list((home / "elsewhere" / "lectures").glob("02-*.ipynb"))
     assert (venv / "install.log").stat().st_mtime_ns == installed

@@ -141,7 +141,7 @@ def test_a_term(tmp_path):
     saved = tmp_path / "2020.zip"
     run("archive", saved, "--new-year")
     left = {path.name for path in course.records.iterdir() if path.suffix != ".lock"}
-    assert left == {"nbgrader_config.py", "exchange"}
+    assert left == {"nbgrader_config.py", "course.toml", "exchange"}
     assert "Students in the class: 1" in run("roster", term.canvas_sheet(sheet, "dan"))
     with pytest.raises(KnotworkError, match="has been graded yet"):
         run("export", "--all")
