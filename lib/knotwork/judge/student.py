@@ -10,11 +10,11 @@ from json import dumps, loads
 from pathlib import Path
 from typing import IO, Any
 
-from knotwork import content
+from knotwork import content, instructor_extra
 from knotwork.check.answering import Message, describe_error, respond
 from knotwork.check.usage import Usage
 from knotwork.course.rules import Limits
-from knotwork.judge import code, confinement, interpreter
+from knotwork.judge import code, confinement, interpreter, warming
 from knotwork.judge.namespaces import Namespace, copied, restore
 from knotwork.judge.report import Data
 from knotwork.judge.shell import Shell, seed_global_generators, start_shell
@@ -24,6 +24,8 @@ from knotwork.judge.watchdog import cap_memory
 def main(scratch: str, data: list[Any], limits: dict[str, Any]) -> None:
     pipes = interpreter.take_pipes()
     start_shell()
+    # Once `serve` has hidden its cache, matplotlib would index the fonts, in the student's time.
+    warming.warm_up(["import matplotlib.font_manager", *loads(pipes[0].readline())])
     serve(*pipes, scratch, Data(*data), confined=False, limits=Limits(**limits))
 
 
@@ -41,6 +43,8 @@ def serve(
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     sys.path.append(scratch)  # last, so that a file written there shadows no library
+    # Students don't have these, so nothing that is graded may come to rely on them.
+    sys.modules.update(dict.fromkeys(instructor_extra.MODULES))  # type: ignore[arg-type]
     content.edition_data = Path(data.edition) if data.edition else None
     cap_memory(limits.memory_mb)
     if confined:
@@ -70,6 +74,8 @@ class _Notebook:
         namespace = self._namespace
         try:
             match request["do"]:
+                case "greet":
+                    return {"is": "done", "pid": os.getpid()}
                 case "look" | "call":
                     return respond(namespace, request)
                 case "run" if request["locked"] and request["forgiving"]:

@@ -6,7 +6,6 @@ import functools
 import gc
 import io
 import re
-import sys
 from collections.abc import Iterable, Sequence
 
 import knotwork
@@ -59,13 +58,13 @@ def wanted(cells: Sequence[Cell]) -> list[str]:
     return [
         "import numpy.random, numpy.linalg, numpy.ma, numpy.polynomial",
         *(code for sign, code in _REHEARSALS.items() if re.search(sign, text, re.MULTILINE)),
-        *(statement for source in setups for statement in _imports(source)),
+        *(statement for source in setups for statement in imports(source)),
         *(f"from knotwork import {name}" for name in sorted(names)),
     ]
 
 
 @functools.lru_cache(maxsize=256)
-def _imports(source: str) -> list[str]:
+def imports(source: str) -> list[str]:
     try:
         statements = ast.parse(source).body
     except SyntaxError:
@@ -80,10 +79,9 @@ def warm_up(sources: Iterable[str]) -> None:
     gc.disable()
     for code in new:
         _done.add(code)
-        # Whatever fails here will fail again, with a message, in the cell that needs it. On
-        # macOS only imports run, since its linear algebra isn't safe to use before a fork.
+        # Whatever fails here will fail again, with a message, in the cell that needs it.
         with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
-            exec("\n".join(_imports(code)) if sys.platform == "darwin" else code, {})
+            exec(code, {})
     # A collection in a child would otherwise touch, and so copy, every inherited page.
     gc.freeze()
     gc.enable()
