@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,8 +55,13 @@ class Digests:
         return self.whole == other.whole or self.work == other.work
 
 
-def deliver(workspace: Path, source: Path = content.ROOT) -> Delivery:
-    """Bring `workspace` up to date with the notebooks and pages that `source` has released."""
+def deliver(
+    workspace: Path, source: Path = content.ROOT, skip: Callable[[str], bool] = lambda name: False
+) -> Delivery:
+    """Bring `workspace` up to date with the notebooks and pages that `source` has released.
+
+    `skip` picks files, by their paths within the workspace, to leave for a later delivery.
+    """
     place, source = workspace.resolve(), source.resolve()
     if place == source or any(place.is_relative_to(source / name) for name in FOLDERS):
         raise KnotworkError(
@@ -66,6 +72,7 @@ def deliver(workspace: Path, source: Path = content.ROOT) -> Delivery:
         name: data
         for name, data in student_files(source).items()
         if name == DATA_README or not name.startswith("data/")  # `kw.load` finds the data
+        if not skip(name)
     }
     delivery = Delivery(notebooks=[d for name, d in files.items() if name.endswith(".ipynb")])
     try:
