@@ -29,7 +29,8 @@ def copy_course(clone: Path) -> None:
     for name in ("lib", "data", "lectures", "exercises", "solutions"):
         shutil.copytree(REPOSITORY / name, clone / name)
     (clone / "course").mkdir()
-    for name in ("run.py", "pyproject.toml", "constraints.txt", "course/nbgrader_config.py"):
+    course = "course/nbgrader_config.py", "course/course.toml"
+    for name in ("run.py", "pyproject.toml", "constraints.txt", *course):
         shutil.copy(REPOSITORY / name, clone / name)
 
 
@@ -50,7 +51,7 @@ def measure(scratch: Path, weeks: list[str]) -> dict[str, tuple[float, float, fl
             [lecture] = REPOSITORY.glob(f"lectures/{week}-*.ipynb")
             page = hub.log_in(first.context.browser, login)
             page.locator("#jp-main-statusbar").wait_for()
-            page.goto(f"{hub.url}/user/{login}/lab/tree/lectures/{lecture.name}")
+            page.goto(f"{hub.students}/user/{login}/lab/tree/lectures/{lecture.name}")
             run_all(page)
             if page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').count():
                 sys.exit(f"{lecture.name} did not run cleanly.")

@@ -5,10 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from knotwork.errors import KnotworkError
 from knotwork_hub import layout
 from knotwork_hub.people import read_logins
+
+_FIRST_OPEN_PORT = Path("/proc/sys/net/ipv4/ip_unprivileged_port_start")
 
 
 def check_server() -> None:
@@ -21,6 +24,11 @@ def check_server() -> None:
         )
     if not shutil.which("configurable-http-proxy"):
         raise KnotworkError("The hub's proxy needs Node.js and npm. Install them, and try again.")
+    if int(_FIRST_OPEN_PORT.read_text()) < 1024:
+        raise KnotworkError(
+            "Any account here may listen on the ports below 1024, so a student could stand in for "
+            "the graders' server. Run `sysctl net.ipv4.ip_unprivileged_port_start=1024`."
+        )
     if not _others_can_run_the_course():
         raise KnotworkError(
             f"Students could not read {layout.CLONE} or the Python in {sys.base_prefix}. "
@@ -59,7 +67,7 @@ def set_up() -> None:
 
 
 def main(options: list[str]) -> None:
-    command = [sys.executable, "-P", "-m", "jupyterhub"]
+    command = [sys.executable, "-P", "-m", "knotwork_hub.app"]
     if not {"-h", "--help", "--help-all"} & set(options):
         set_up()
         command += ["--config", str(layout.HUB / "jupyterhub_config.py")]

@@ -10,14 +10,20 @@ HUB = Path(__file__).resolve().parents[1]
 CLONE = HUB.parent
 SETTINGS = HUB / "jupyter"
 EXCHANGE = HUB / "exchange"
+RELEASED = HUB / "released"
 PRIVATE = HUB / "private"
 STAFF, STUDENTS = HUB / "staff.csv", HUB / "students.csv"
 
 COURSE_ID = "knotwork"
 GRADER = "knotwork-grader"
 
+OUTBOUND = EXCHANGE / COURSE_ID / "outbound"
+TITLE = RELEASED / "title.txt"
+STAMP = RELEASED / "stamp.txt"
+"""Changes whenever the released files have, and only after them."""
+
 # Whatever else the clone holds, now or in a later release, is closed to students.
-_OPEN_TO_STUDENTS = {".venv", "lib", "hub", "data", "lectures"}
+_OPEN_TO_STUDENTS = {".venv", "lib", "hub"}
 # Root runs run.py, lib/ and hub/, so staff may not change those.
 _EDITED_BY_STAFF = {"course", "solutions", "exercises", "data", "lectures"}
 
@@ -37,6 +43,7 @@ def set_permissions() -> None:
     # the course's folder aside.
     _folder(EXCHANGE, 0o1777, "root")
     _folder(EXCHANGE / COURSE_ID, 0o755, GRADER)
+    _folder(RELEASED, 0o755, GRADER)
 
 
 def _folder(path: Path, mode: int, owner: str) -> None:

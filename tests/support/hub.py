@@ -29,7 +29,12 @@ class Hub:
     def __init__(self, server, log):
         self.server, self.log, self.process = server, log, None
         self.ports = _free_ports(3)
-        self.url = f"http://127.0.0.1:{self.ports[0]}"
+        self.address = f"http://127.0.0.1:{self.ports[0]}"
+        self.url, self.students, self.staff = (
+            f"http://{name}knotwork.localhost:{self.ports[0]}"
+            for name in ("", "students.", "staff.")
+        )
+        self.graders = f"{self.staff}/services/knotwork/"
 
     def enrol(self, **lists):
         for name, logins in lists.items():
@@ -40,12 +45,13 @@ class Hub:
         search = os.pathsep.join([*map(str, folders), "/usr/sbin", "/usr/bin"])
         return [f"PATH={search}", "LANG=C.UTF-8", PYTHON, f"{CLONE}/run.py", "hub", *options]
 
-    def start(self):
+    def start(self, *options):
         _, hub, proxy = self.ports
         command = self.command(
-            f"--url={self.url}",
+            f"--url={self.address}",
             f"--JupyterHub.hub_port={hub}",
             f"--ConfigurableHTTPProxy.api_url=http://127.0.0.1:{proxy}",
+            *options,
         )
         with self.log.open("wb") as log:
             self.process = psutil.Popen(
@@ -83,7 +89,7 @@ class Hub:
         page.set_default_timeout(PATIENCE * 1000)
         # Formgrader would fetch MathJax from the web.
         page.route("https://**", lambda route: route.abort())
-        page.goto(self.url)
+        page.goto(self.address)
         page.get_by_label("Username").fill(login)
         page.get_by_label("Password").fill(password or self.password(login))
         page.get_by_role("button", name="Sign in").click()
@@ -99,7 +105,7 @@ def installed_hub(clone, log):
     with throwaway_server([sys.prefix, sys.base_prefix, *prefixes]) as server:
         root = server.path(CLONE)
         shutil.copytree(clone, root)
-        private = shutil.ignore_patterns("__pycache__", "*.csv", "exchange", "private")
+        private = shutil.ignore_patterns("__pycache__", "*.csv", "exchange", "private", "released")
         shutil.copytree(REPOSITORY / "hub", root / "hub", ignore=private)
         _borrow_environment(server, root)
         yield Hub(server, log)
