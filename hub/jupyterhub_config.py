@@ -71,10 +71,10 @@ c.JupyterHub.services = [
         "command": [
             *("setpriv", f"--reuid={grader.pw_uid}", f"--regid={grader.pw_gid}", "--init-groups"),
             *("--inh-caps=+net_bind_service", "--ambient-caps=+net_bind_service"),
+            # nbgrader reads the course's settings from here. Root itself stays out.
+            *("env", f"--chdir={layout.CLONE / 'course'}"),
             *(sys.executable, "-P", "-m", "jupyterhub.singleuser"),
         ],
-        # nbgrader reads the course's settings from here.
-        "cwd": str(layout.CLONE / "course"),
         "environment": environment("grader")
         | {"USER": grader.pw_name, "HOME": grader.pw_dir, "SHELL": grader.pw_shell}
         | {"JUPYTERHUB_ROOT_DIR": str(layout.CLONE), "JUPYTERHUB_DEFAULT_URL": "/lab"},

@@ -22,11 +22,8 @@ class ClassHub(JupyterHub):
     def load_config_file(self, *args: Any, **kwargs: Any) -> None:
         """Only now are both the file's settings and the command line's known."""
         super().load_config_file(*args, **kwargs)
-        given = self.config.JupyterHub
         try:
-            self.subdomain_host = origins.hub_origin(
-                self.bind_url, given.get("public_url") or given.get("subdomain_host", "")
-            )
+            self.subdomain_host = origins.hub_origin(self.bind_url, self.public_url)
         except KnotworkError as error:
             self.exit(f"knotwork: {error}")
         self.public_url = self.subdomain_host + self.base_url

@@ -364,7 +364,9 @@ def test_a_week_arrives_on_its_date_and_a_set_when_it_is_released(hub, ida, lect
     ida.goto(f"{hub.graders}formgrader")
     ida.get_by_role("row", name="quiz").locator("td.release a").click()
     eventually(hub.server.path(f"{CLONE}/hub/released/data/quiz.csv").exists)
-    assert "SECRET-QUIZ" in run_cell(lecture, "import knotwork as kw; print(kw.load('quiz'))")
+    # In lower case, since JupyterLab may save the output where the search would find it.
+    load = "import knotwork as kw; print(str(kw.load('quiz')).lower())"
+    assert "secret-quiz" in run_cell(lecture, load)
     assert not (home / "exercises/quiz").exists()
     # Its new link reaches Bob's copy, but not the one that Ann is running.
     bobs = hub.server.path("/home/bob/lectures/01-first.ipynb")
@@ -464,6 +466,9 @@ def test_a_restart_keeps_work_and_shuts_out_those_who_left(hub, browser, student
     assert tom.goto(f"{hub.graders}formgrader").status == 403
     assert students["bob"].goto(f"{hub.url}/hub/spawn").status == 403
     assert not hub.processes("bob")
+    students["ann"].goto(f"{hub.url}/hub/spawn")
+    default = (2 << 30, 2 << 30)
+    eventually(lambda: default in [p.rlimit(psutil.RLIMIT_DATA) for p in hub.processes("ann")])
     assert hub.password("ann") == password
     assert "by Bob" in hub.server.path(f"/home/bob/exercises/ps01/{NOTEBOOK}").read_text()
 

@@ -32,3 +32,19 @@ def test_a_safe_address_is_served(bound, public, origin):
 def test_a_public_hub_needs_a_name_and_https(bound, public):
     with pytest.raises(KnotworkError, match="--public-url"):
         hub_origin(bound, public)
+
+
+def test_the_command_line_sets_the_origin_or_stops_the_hub(tmp_path):
+    pytest.importorskip("pwd")
+    pytest.importorskip("jupyterhub")
+    from knotwork_hub.app import ClassHub
+
+    def origin(*options):
+        hub = ClassHub()
+        hub.parse_command_line(["--url=https://0.0.0.0:443", *options])
+        hub.load_config_file(str(tmp_path / "jupyterhub_config.py"))
+        return hub.subdomain_host
+
+    assert origin("--public-url", "https://stats.example.edu") == "https://stats.example.edu"
+    with pytest.raises(SystemExit, match="three names"):
+        origin()
