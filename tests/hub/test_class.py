@@ -1,6 +1,7 @@
 """One problem set on a real hub, with an instructor (Ida) and two students, in Chromium."""
 
 import csv
+import re
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -14,7 +15,7 @@ from support.browser import chromium
 from support.clone import OUTLINE, write_clone, write_lecture
 from support.hub import CLONE, PYTHON, choose, installed_hub, run_all
 from support.server import obstacle
-from support.tiny_course import BLANK, NOTEBOOK, RIGHT, WRONG, locked_code, master, submission
+from support.tiny_course import BLANK, NOTEBOOK, RIGHT, WRONG, master, submission
 
 pytestmark = pytest.mark.full
 
@@ -60,7 +61,8 @@ def hub(folder):
     first.cells.append(nbformat.v4.new_markdown_cell(links + "[later](04-later.ipynb)"))
     nbformat.write(first, course.lectures / "01-first.ipynb")
     for place, quiz in ((course.solutions, master()), (course.exercises, submission({}))):
-        quiz.cells.append(locked_code("data", "kw.load('quiz')  # SECRET-QUIZ"))
+        (setup,) = (cell for cell in quiz.cells if cell.id == "setup")
+        setup.source += "\nkw.load('quiz')  # SECRET-QUIZ"
         (place / "quiz").mkdir()
         nbformat.write(quiz, place / "quiz/quiz.ipynb")
     shutil.copytree(course.solutions, course.root / ".git/objects")
@@ -467,8 +469,9 @@ def test_a_restart_keeps_work_and_shuts_out_those_who_left(hub, browser, student
     assert students["bob"].goto(f"{hub.url}/hub/spawn").status == 403
     assert not hub.processes("bob")
     students["ann"].goto(f"{hub.url}/hub/spawn")
-    default = (2 << 30, 2 << 30)
-    eventually(lambda: default in [p.rlimit(psutil.RLIMIT_DATA) for p in hub.processes("ann")])
+    eventually(lambda: hub.processes("ann"))
+    limits = Path(f"/proc/{hub.processes('ann')[0].pid}/limits")
+    eventually(lambda: re.search(rf"Max data size +{2 << 30} +{2 << 30} ", limits.read_text()))
     assert hub.password("ann") == password
     assert "by Bob" in hub.server.path(f"/home/bob/exercises/ps01/{NOTEBOOK}").read_text()
 
