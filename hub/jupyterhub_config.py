@@ -57,7 +57,7 @@ c.Spawner.default_url = "/lab"
 c.Spawner.disable_user_config = True
 # A whole class logs in at the start of a lab.
 c.Spawner.http_timeout = 300
-# For all of a student's processes together. A server and a lecture need about a fifth of it.
+# For all of a student's processes together. A server and a lecture need about a quarter of it.
 c.Spawner.mem_limit = "2G"
 c.ClassHub.students = students
 

@@ -16,6 +16,7 @@ from knotwork_hub.detours import add_detour
 
 
 class ClassHub(JupyterHub):
+    public_url: str
     aliases = Dict(aliases | {"public-url": "JupyterHub.public_url"})
     students = Set(help="The logins whose memory is capped.").tag(config=True)
 
