@@ -8,6 +8,9 @@ c = get_config()  # noqa: F821
 # The libraries belong to root, so installing from the sidebar could only fail.
 c.LabApp.extension_manager = "readonly"
 
+# nbdime is installed only to merge notebooks.
+c.ServerApp.jpserver_extensions = {"nbdime": False}
+
 # Not a login shell, which would reset PATH and so lose `knotwork` and `nbgrader`.
 c.ServerApp.terminado_settings = {"shell_command": ["/bin/bash"]}
 

@@ -13,9 +13,10 @@ from bs4 import BeautifulSoup
 
 from knotwork.authoring.new import new_outline
 from knotwork.course.links import relinked
-from knotwork.course.release import student_files
+from knotwork.course.release import released_data, student_files
 from knotwork.course.term import Term
 from knotwork.errors import KnotworkError
+from knotwork.problemset.editions import keep_released
 from knotwork.workspace.deliver import Delivery, deliver
 from support.clone import write_lecture
 from support.ours import COURSE, LECTURES, copy_course
@@ -160,6 +161,13 @@ def test_listing_a_lecture_brings_its_data_and_its_pictures(ours):
     files = student_files(ours.root)
     assert {"data/weight.csv", "lectures/exam.png"} <= files.keys()
     assert files["data/README.md"].count(b"Secret") == NOTES.count("Secret")
+
+
+def test_graded_code_gets_a_sets_data_only_once_the_set_has_gone_out(ours):
+    ours.outline.write_text('[[week]]\nsets = ["ps09"]\n')
+    assert ours.root / "data/nile.csv" not in released_data(ours.root)
+    keep_released(ours, "ps09")
+    assert ours.root / "data/nile.csv" in released_data(ours.root)
 
 
 def test_without_an_outline_nothing_is_released(ours):

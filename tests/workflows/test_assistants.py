@@ -51,6 +51,7 @@ def test_nothing_is_overwritten_silently(course, run, sheet, tmp_path):
 
 
 def test_a_mark_that_can_not_stand_is_refused(course, run, sheet, tmp_path):
+    (course.editions / "ps02").mkdir()
     run("grade", "ps01", write_files(tmp_path / "later", {"cat.ipynb": solved(q5="Changed.")}))
     marked = term.fill_in(sheet, tmp_path / "kim.csv", ann=3, bob="01-Feb", cat=2)
     said = run("mark", "ps01", marked, exit_code=1)

@@ -87,7 +87,7 @@ def write_numbers(cells: list[NotebookNode]) -> None:
             title = f"## {question[1:]}. {heading[2]} ({_in_words(points[question])})"
             cell.source = title + cell.source[heading.end() :]
         elif role in TEST_ROLES:
-            cell.source = re.sub(r"\A(#.*?\b[Qq]uestion )\d+", rf"\g<1>{question[1:]}", cell.source)
+            cell.source = _TESTS_QUESTION.sub(rf"\g<1>{question[1:]}", cell.source)
 
 
 def blank_numbers(cells: list[NotebookNode]) -> None:

@@ -10,7 +10,7 @@ from nbdime.merging import merge_notebooks
 from nbformat import NotebookNode
 
 from knotwork.authoring import notebooks
-from knotwork.authoring.masters import HEADING
+from knotwork.authoring.masters import HEADING, blank_numbers, write_numbers
 
 # `build` redraws the outputs, so they are never worth a conflict.
 _HOW = Namespace(
@@ -26,6 +26,9 @@ _MARKER = "<" * 7
 def merge(base_path: Path, own_path: Path, other_path: Path) -> bool:
     """Write the merged notebook over `own_path`. Returns whether it is free of conflicts."""
     base, own, other = (nbformat.read(path, 4) for path in (base_path, own_path, other_path))
+    is_master = bool(_titles(base))
+    for side in (base, own, other) if is_master else ():
+        blank_numbers(side.cells)
     for side, name in ((own, "own"), (other, "other")):
         _line_up(side, _titles(base), name)
     merged, _ = merge_notebooks(base, own, other, _HOW)
@@ -38,6 +41,8 @@ def merge(base_path: Path, own_path: Path, other_path: Path) -> bool:
         name = cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id")
         cell.id = name if isinstance(name, str) and name not in taken else f"merged-{number}"
         taken.add(cell.id)
+    if is_master:
+        write_numbers(merged.cells)
     notebooks.write(merged, own_path)
     return not any(_MARKER in cell.source for cell in merged.cells)
 

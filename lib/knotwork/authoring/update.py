@@ -6,14 +6,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from knotwork.authoring import merge
 from knotwork.course import Course
 from knotwork.errors import KnotworkError
 
 # .gitattributes says which files each is for. Git's own merge goes by lines, so it would stop at
 # every figure that both sides have redrawn, and leave a notebook that can't be opened.
 _DRIVERS = {
-    "notebook": f"{shlex.quote(Path(sys.executable).as_posix())} -P -m "
-    "knotwork.authoring.merge %O %A %B",
+    "notebook": f"{shlex.quote(Path(sys.executable).as_posix())} -P -m {merge.__name__} %O %A %B",
     "own-file": "true",
     "own-lines": "git merge-file --ours %A %O %B",
 }

@@ -6,7 +6,7 @@ Building a wheel runs this too, so it uses only the standard library.
 import json
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -46,7 +46,10 @@ def released_data(root: Path) -> list[Path]:
         return Course(root).data_files()
     try:
         term = Term(Course(root))
-        return Release(term, term.released()).data_files()
+        due = term.released()
+        # A set whose week has come may still be waiting for its bundle, or for *Release*.
+        given = [name for name in due.sets if (term.course.editions / name).is_dir()]
+        return Release(term, replace(due, sets=given)).data_files()
     except KnotworkError:
         return []
 
