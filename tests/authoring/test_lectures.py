@@ -76,5 +76,5 @@ def test_an_unknown_name_lists_the_known_ones(tmp_path):
 @pytest.mark.parametrize("text", ["", "[]", '{"cells": 1}', "<<<<<<< HEAD\n{}"])
 def test_a_damaged_lecture_is_named(tmp_path, text):
     (tmp_path / "01-a.ipynb").write_text(text)
-    with pytest.raises(KnotworkError, match="01-a.ipynb is not a valid notebook"):
+    with pytest.raises(KnotworkError, match="01-a.ipynb (is not a valid|holds git's conflict)"):
         build_lecture(tmp_path / "01-a.ipynb")

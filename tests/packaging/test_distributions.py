@@ -11,12 +11,12 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from knotwork.course import Course
 from knotwork.files import visible_files
 from knotwork.problemset.model import ProblemSet
 from support import tiny_course
 from support.browser import chromium, jupyterlab, open_notebook, private_jupyter, run_all
-from support.clone import REPOSITORY, write_clone, write_lecture
+from support.clone import write_clone, write_lecture
+from support.ours import copy_course
 
 pytestmark = pytest.mark.full
 
@@ -31,23 +31,29 @@ def run(*command, **options):
 
 
 def test_the_distributions_hold_the_course_and_no_secret(tmp_path):
-    run(*UV, "build", "--sdist", "--wheel", "--out-dir", tmp_path, REPOSITORY)
+    course = copy_course(write_clone(tmp_path / "program").root.with_name("clone"))
+    for name in ("pyproject.toml", "hatch_build.py", "lib"):
+        (tmp_path / "program" / name).rename(course.root / name)
+    (course.root / "data" / "exam.csv").write_text("answer\n7351\n")
+    write_lecture(course.lectures / "exam.ipynb", "kw.load('exam')")
+    run(*UV, "build", "--sdist", "--wheel", "--out-dir", tmp_path, course.root)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as archive:
         wheel = {name: archive.read(name) for name in archive.namelist()}
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
         sdist = {each.name.partition("/")[2]: archive.extractfile(each).read() for each in archive}
 
-    course = Course(REPOSITORY)
     expected = {
-        path.relative_to(REPOSITORY).as_posix()
-        for folder in (REPOSITORY / "data", course.lectures, course.exercises)
+        path.relative_to(course.root).as_posix()
+        for folder in (course.root / "data", course.lectures, course.exercises)
         for path in visible_files(folder)
-        if path.suffix in (".csv", ".ipynb")
+        if path.suffix in (".csv", ".ipynb") and path.stem != "exam"
     }
     assert "data/wages.csv" in expected
     assert expected <= set(sdist)
     assert {f"knotwork/_content/{name}" for name in expected} <= set(wheel)
-    assert not {"solutions", "course", "tests"} & {name.split("/")[0] for name in sdist}
+    assert not [name for name in wheel | sdist if Path(name).stem == "exam"]
+    others = {name for name in sdist if name.startswith(("solutions/", "course/"))}
+    assert others == {"course/syllabus.md", "course/glossary.md"}
 
     attempts = {path.read_bytes() for path in course.solutions.glob("*/attempts.py")}
     for name, content in (wheel | sdist).items():

@@ -89,7 +89,7 @@ def test_a_killed_new_year_is_finished_and_names_the_whole_archive(tmp_path):
         with zipfile.ZipFile(said.partition(" in ")[2].splitlines()[0]) as archive:
             assert any("originals/ann" in name for name in archive.namelist())
         left = {path.name for path in held(course.records) if path.suffix not in (".lock", ".zip")}
-        assert left == {"nbgrader_config.py"}
+        assert left == {"nbgrader_config.py", "course.toml"}
 
 
 def test_a_killed_restore_carries_on_and_tidies(tmp_path):

@@ -114,6 +114,7 @@ def test_the_whole_cycle_on_a_real_set(tmp_path):
     shutil.copytree(REAL.solutions / "ps10", course.solutions / "ps10")
     (course.records / "exchange").mkdir(parents=True)
     shutil.copy(REAL.records / "nbgrader_config.py", course.records)
+    course.outline.write_text('[[week]]\nsets = ["ps10"]\n')
     if confinement.confinement_problem():
         classroom.configure(course, "c.Judge.unconfined = True")
     env = private_jupyter(tmp_path)
