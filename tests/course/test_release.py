@@ -99,7 +99,9 @@ def test_every_route_is_whole(ours, route):
     assert f"| `{route}` | {row} |" in (ours.records / "syllabus.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.full) for n in range(2, 12))]
+)
 def test_any_selection_is_whole(ours, seed):
     rng = random.Random(seed)
     numbers = rng.sample(range(1, len(LECTURES)), rng.randint(1, 8))

@@ -37,16 +37,23 @@ def without_lateness(found):
     return [row | {"late": row.get("late") == "yes"} for row in found]
 
 
-@pytest.fixture(params=["today's set", "a rewritten set", "no set", "an archive"])
+@pytest.fixture(
+    params=[
+        "today's set",
+        "a rewritten set",
+        pytest.param("no set", marks=pytest.mark.full),
+        pytest.param("an archive", marks=pytest.mark.full),
+    ]
+)
 def opened(request, tmp_path):
     """The class after a pull, or restored from its archive, and its marks as 0.1.0 gave them."""
     course = Course(tmp_path / "clone")
     shutil.unpack_archive(HERE / "class.zip", course.root)
     before = without_lateness(marks(course))
-    if request.param == "an archive":
+    if request.param == pytest.param("an archive", marks=pytest.mark.full):
         knotwork(course, "restore", HERE / "archive.zip", "--into", tmp_path / "back")
         course = Course(tmp_path / "back")
-    elif request.param != "no set":
+    elif request.param != pytest.param("no set", marks=pytest.mark.full):
         source = "ps01" if request.param == "today's set" else "ps02"
         shutil.copytree(REPOSITORY / "solutions" / source, course.solutions / "ps01")
     shutil.rmtree(course.records / "results")
