@@ -80,7 +80,7 @@ def test_canvas_gets_feedback_of_the_kind_that_was_handed_in(course, run, tmp_pa
     nbformat.validate(notebook := nbformat.reads(notebook.decode(), as_version=4))
     ((kind, text),) = [(cell.cell_type, cell.source) for cell in notebook.cells]
     assert kind == "markdown" and "drag the mean" in text and "$a&lt;b$" in text
-    assert "<script" not in text
+    assert "<script" not in text and notebook.metadata.kernelspec.name == "python3"
     assert zipfile.ZipFile(io.BytesIO(zipped)).namelist() == ["ps01-feedback.html"]
 
 

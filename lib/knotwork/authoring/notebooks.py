@@ -16,12 +16,12 @@ from nbformat import NotebookNode
 from knotwork.course.term import refuse_conflicts
 from knotwork.errors import KnotworkError
 from knotwork.files import write_whole
+from knotwork.problemset.notebooks import KERNEL
 
 CELL_SECONDS = 600
 LANGUAGE = {"name": "python", "pygments_lexer": "ipython3"}
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _EDITOR_STATE = {
     "collapsed",
     "editable",
@@ -59,7 +59,7 @@ def write(notebook: NotebookNode, path: Path) -> bool:
 def tidy(notebook: NotebookNode) -> None:
     """Drop what an editor leaves behind: empty cells, folds, widgets and the author's kernel."""
     notebook.metadata.pop("widgets", None)
-    notebook.metadata.kernelspec = _KERNEL
+    notebook.metadata.kernelspec = KERNEL
     notebook.cells = [c for c in notebook.cells if c.source.strip() or "nbgrader" in c.metadata]
     for cell in notebook.cells:
         for key, value in list(cell.metadata.items()):

@@ -7,6 +7,7 @@ from typing import Any
 from knotwork.errors import Unreadable
 from knotwork.problemset.pictures import attach_pictures
 
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 Notebook = dict[str, Any]
 
 SHOWED_A_PASS = "knotwork_showed_a_pass"  # in a cell's metadata; it can raise a doubt, never a mark

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from knotwork.check.verdict import Status
 from knotwork.gradebook.results import Marked, Result
 from knotwork.problemset.model import Question
+from knotwork.problemset.notebooks import KERNEL
 from knotwork.problemset.pictures import Pictures
 from knotwork.reports.html import render
 
@@ -60,7 +61,8 @@ class Feedback:
         body = re.sub(r'<span data-tex="([^"]*)">.*?</span>', r"\1", body, flags=re.DOTALL)
         source = "<div>" + body.strip().replace("\n", "&#10;") + "</div>"
         cell = {"id": "feedback", "cell_type": "markdown", "metadata": {}, "source": source}
-        whole = {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [cell]}
+        metadata = {"kernelspec": KERNEL}  # or JupyterLab would ask for one first
+        whole = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": [cell]}
         return json.dumps(whole).encode()
 
 
