@@ -23,6 +23,8 @@ def obstacle():
     trial = ["unshare", "--mount", "--pid", "--fork", "--mount-proc", "true"]
     if subprocess.run(trial, capture_output=True).returncode:
         return "root may not make mount and process namespaces here, as in most containers"
+    if int(Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").read_text()) < 1024:
+        return "any account may use ports below 1024 here, as in Docker, so the hub won't start"
     return None
 
 
