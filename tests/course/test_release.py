@@ -172,6 +172,14 @@ def test_graded_code_gets_a_sets_data_only_once_the_set_has_gone_out(ours):
     assert ours.root / "data/nile.csv" in released_data(ours.root)
 
 
+def test_the_outline_holds_even_where_the_masters_were_taken_away(tmp_path):
+    for name in ("01-first", "exam"):
+        write_lecture(tmp_path / "lectures" / f"{name}.ipynb", "1")
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course/course.toml").write_text("[[week]]\nlectures = [1]\n")
+    assert list(student_files(tmp_path)) == ["lectures/01-first.ipynb"]
+
+
 def test_without_an_outline_nothing_is_released(ours):
     ours.outline.unlink()
     with pytest.raises(KnotworkError, match="knotwork new course"):

@@ -381,12 +381,13 @@ def test_a_week_arrives_on_its_date_and_a_set_when_it_is_released(hub, ida, lect
     eventually(lambda: "SECRET-QUIZ" in secrets_within_reach(hub))
 
 
-def test_a_mistake_in_the_outline_is_shown_to_staff_and_changes_nothing(hub, ida, lecture):
+def test_a_mistake_in_the_outline_is_shown_to_staff_and_changes_nothing(hub, ida, lecture, folder):
     outline, before = hub.server.path(COURSE_TOML), secrets_within_reach(hub)
     right = outline.read_text()
     outline.write_text(f'{right}\n[[week]]\nlectures = ["05"]\nrelaese = 2999-01-01')
     eventually(lambda: "relaese" in ida.goto(f"{hub.graders}formgrader").text())
     assert "line 16: a week has no relaese" in ida.get_by_role("alert").inner_text()
+    ida.screenshot(path=folder / "mistake.png")
     assert secrets_within_reach(hub) == before
     assert "160" in run_cell(lecture, "import knotwork as kw; print(kw.load('heights'))")
     outline.write_text(right)
@@ -417,12 +418,13 @@ def test_a_running_lecture_is_brought_up_to_date_once_it_is_shut_down(hub, lectu
     eventually(lambda: any("04-later" in path.read_text() for path in copies.glob("01*")))
 
 
-def test_only_the_listed_log_in_and_only_with_their_password(hub, browser):
+def test_only_the_listed_log_in_and_only_with_their_password(hub, browser, folder):
     hub.server.run("sh", "-c", "useradd -m eve && echo eve:her-own-password | chpasswd")
     for login, password in (("eve", "her-own-password"), ("ann", hub.password("bob"))):
         page = hub.log_in(browser, login, password)
         page.locator(".login_error").wait_for()
         assert "/hub/login" in page.url
+    page.screenshot(path=folder / "login.png")
 
 
 def test_a_submission_counts_only_for_its_owner_and_its_real_time(hub, marks):

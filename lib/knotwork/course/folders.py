@@ -26,6 +26,11 @@ class Course:
         )
 
     @property
+    def is_clone(self) -> bool:
+        """A bundle, or any other copy that was released, has neither of these."""
+        return self.solutions.exists() or self.outline.exists()
+
+    @property
     def records(self) -> Path:
         """`course/`: nbgrader's configuration, and a class's gradebook, work and results."""
         return self.root / "course"

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, NoReturn
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from knotwork.course.folders import Course
+from knotwork.course.zones import zone_named
 from knotwork.errors import KnotworkError
 
 _TEXTS = "title", "instructor", "url", "full_course_url", "zone"
@@ -95,12 +96,9 @@ class Outline:
                 self.refuse(week, key, f"{'a week' if week else 'a course'} has no {key}. {advice}")
 
     def _read_zone(self, name: str) -> ZoneInfo:
-        # EST has no summer time, and Etc/GMT+5 lies five hours behind Greenwich.
-        places = (zone for zone in available_timezones() if "/" in zone and "GMT" not in zone)
-        known = {zone.casefold(): zone for zone in (*places, "UTC")}
-        if name.casefold() not in known:
+        if (zone := zone_named(name)) is None:
             self.refuse(0, "zone", f"{name!r} is no zone. Name a place, such as America/New_York")
-        return ZoneInfo(known[name.casefold()])
+        return zone
 
     def _read_week(self, number: int, table: dict[str, Any]) -> Week:
         lectures, sets, data = (self._read_names(number, key, table.get(key, [])) for key in _LISTS)

@@ -8,11 +8,12 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from knotwork.course.data import is_loaded, without_notes_on
 from knotwork.course.folders import Course
 from knotwork.course.links import as_text, relinked
 from knotwork.course.selection import Selection
@@ -32,7 +33,7 @@ TIMETABLE = "timetable"
 
 def student_files(root: Path) -> dict[str, bytes]:
     """What a student may have today, by path: from a clone, or from a copy released earlier."""
-    if (root / "solutions").exists():
+    if Course(root).is_clone:
         term = Term(Course(root))
         return Release(term, term.released()).files()
     paths = [path for name in FOLDERS if name != "course" for path in visible_files(root / name)]
@@ -42,7 +43,7 @@ def student_files(root: Path) -> dict[str, bytes]:
 
 def released_data(root: Path) -> list[Path]:
     """The data files that students have today; none, while the outline has a mistake."""
-    if not (root / "solutions").exists():
+    if not Course(root).is_clone:
         return Course(root).data_files()
     try:
         term = Term(Course(root))
@@ -52,14 +53,6 @@ def released_data(root: Path) -> list[Path]:
         return Release(term, replace(due, sets=given)).data_files()
     except KnotworkError:
         return []
-
-
-def is_loaded(data_file: Path, text: str) -> bool:
-    """Whether `text` loads the file. A bare name isn't enough: a column may be called the same."""
-    name, file = re.escape(data_file.stem), re.escape(data_file.name)
-    return data_file.stem in text and bool(
-        re.search(rf"""\bload\(\s*(name\s*=\s*)?["']{name}["']|["'/]{file}\b""", text)
-    )
 
 
 @dataclass
@@ -86,7 +79,8 @@ class Release:
             if page == SYLLABUS:
                 text = timetable.syllabus(text)
             elif page == DATA_README:
-                text = self._without_private_data(text)
+                private = set(self.term.course.data_files()) - set(self._attachments)
+                text = reduce(without_notes_on, sorted(private), text)
             files[page] = self.relinked(text, page).encode()
         for path, stored in self._notebooks.items():
             cells = [dict(cell) for cell in stored["cells"]]
@@ -169,21 +163,6 @@ class Release:
             return path.suffix != ".ipynb" and bool(re.search("|".join(signs), self._text))
 
         return [*self.data_files(), *filter(is_named, visible_files(self.term.course.lectures))]
-
-    def _without_private_data(self, readme: str) -> str:
-        """Less each section, row, item and paragraph that is about such a file."""
-        for path in set(self.term.course.data_files()) - set(self._attachments):
-            stem = re.escape(path.stem)
-            name = rf"""(?:[`*"']{stem}[`*"']|\b{stem}\.csv)"""
-            heading = rf"(?:.*{name}.*|{stem} *)"
-            for block in (
-                rf"^(#+) +{heading}$(?:\n(?!(?!\1#)#+ ).*)*\n?",  # up to a heading as high
-                rf"^\|(?:[^|\n]*{name}| *{stem} *\|).*\n?",
-                rf"^[-*] .*{name}.*\n?(?: +\S.*\n?)*",
-                rf"(?<=\n\n)(?!\||[-*] )(?:.+\n)*?.*{name}.*\n?(?:.+\n?)*\n?",
-            ):
-                readme = re.sub(block, "", readme, flags=re.MULTILINE)
-        return readme
 
 
 def _as_jupyter_writes(notebook: dict[str, Any]) -> bytes:

@@ -3,10 +3,10 @@
 import re
 import warnings
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
+
+from knotwork.course.zones import zone_named
 
 _EXAMPLE = "2027-02-01 23:59 America/New_York"
 _ZONED = re.compile(
@@ -52,16 +52,10 @@ def local_time(text: str) -> datetime:
 
 def _zone(match: re.Match[str]) -> tzinfo:
     if match["name"]:
-        if (name := _zone_names().get(match["name"].casefold())) is None:
+        if (zone := zone_named(match["name"])) is None:
             raise ValueError(f"names no known zone. Write it as {_EXAMPLE}")
-        return ZoneInfo(name)
+        return zone
     if match["sign"]:
         offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
         return timezone(offset if match["sign"] == "+" else -offset)
     return UTC
-
-
-@cache
-def _zone_names() -> dict[str, str]:
-    # Etc/GMT+5 lies five hours behind Greenwich, which is not what people mean by it.
-    return {name.casefold(): name for name in available_timezones() if "GMT" not in name}

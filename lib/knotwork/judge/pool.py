@@ -14,7 +14,8 @@ import psutil
 
 from knotwork import content
 from knotwork.course import Course
-from knotwork.course.release import is_loaded, released_data
+from knotwork.course.data import is_loaded
+from knotwork.course.release import released_data
 from knotwork.course.rules import Limits
 from knotwork.errors import KnotworkError
 from knotwork.judge import confinement, interpreter, warming
